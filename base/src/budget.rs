@@ -1,0 +1,140 @@
+//! How much time and memory a job may take, and how far it has come.
+
+use std::fmt;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::time::{Duration, Instant};
+use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
+
+/// The limit that stopped a job.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Limit {
+    /// The time that was allowed.
+    Time(Duration),
+    /// The bytes that were allowed.
+    Memory(u64),
+    /// A fixed capacity, described in a clause.
+    Size(String),
+}
+
+impl fmt::Display for Limit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Limit::Time(allowed) => {
+                write!(f, "the time limit of {} s was reached", allowed.as_secs_f64())
+            }
+            Limit::Memory(bytes) => {
+                write!(f, "the memory limit of {} MiB was reached", bytes.div_ceil(1 << 20))
+            }
+            Limit::Size(clause) => f.write_str(clause),
+        }
+    }
+}
+
+/// What a job is doing, and what it has seen so far.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Progress {
+    /// The phase, such as "exploring".
+    pub doing: &'static str,
+    /// States seen in this phase.
+    pub states: u64,
+    /// Transitions seen in this phase.
+    pub transitions: u64,
+}
+
+/// The limits of a job. Clones share one clock and one [`Progress`], so another thread can watch.
+///
+/// Jobs run on the current rayon pool.
+#[derive(Clone, Debug, Default)]
+pub struct Budget {
+    deadline: Option<(Instant, Duration)>,
+    memory: Option<u64>,
+    progress: Arc<Mutex<Progress>>,
+}
+
+impl Budget {
+    /// Allows `time`, from now.
+    pub fn with_timeout(self, time: Duration) -> Self {
+        Budget { deadline: Instant::now().checked_add(time).map(|end| (end, time)), ..self }
+    }
+
+    /// Allows the whole process this many bytes. The default is nine tenths of what its machine or container has.
+    pub fn with_memory(self, bytes: u64) -> Self {
+        Budget { memory: Some(bytes), ..self }
+    }
+
+    /// Fails once time is up. Cheap enough to call every few thousand steps.
+    pub fn check_time(&self) -> Result<(), Limit> {
+        match self.deadline {
+            Some((end, allowed)) if Instant::now() >= end => Err(Limit::Time(allowed)),
+            _ => Ok(()),
+        }
+    }
+
+    /// Fails if the process cannot take `bytes` more. Call it before a large allocation.
+    pub fn reserve(&self, bytes: u64) -> Result<(), Limit> {
+        // Asking the system costs more than a small job does.
+        const NEGLIGIBLE: u64 = 1 << 20;
+        if bytes < NEGLIGIBLE { Ok(()) } else { self.check_memory(bytes) }
+    }
+
+    /// Fails if the process has passed either limit.
+    pub fn check(&self) -> Result<(), Limit> {
+        self.check_time()?;
+        self.check_memory(0)
+    }
+
+    fn check_memory(&self, more: u64) -> Result<(), Limit> {
+        static MACHINE: OnceLock<u64> = OnceLock::new();
+        let allowed =
+            self.memory.unwrap_or_else(|| *MACHINE.get_or_init(|| installed_memory() / 10 * 9));
+        let resident = about_this_process(sysinfo::Process::memory).unwrap_or(0);
+        if resident.saturating_add(more) > allowed { Err(Limit::Memory(allowed)) } else { Ok(()) }
+    }
+
+    /// Records how far the job has come, and fails once time is up.
+    pub fn report(&self, doing: &'static str, states: u64, transitions: u64) -> Result<(), Limit> {
+        *self.progress.lock().unwrap_or_else(PoisonError::into_inner) =
+            Progress { doing, states, transitions };
+        self.check_time()
+    }
+
+    /// The last report.
+    pub fn progress(&self) -> Progress {
+        *self.progress.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+fn installed_memory() -> u64 {
+    let machine = System::new().map_or(u64::MAX, |mut system| {
+        system.refresh_memory();
+        system.total_memory()
+    });
+    let container = about_this_process(sysinfo::Process::cgroup_limits).flatten();
+    container.map_or(machine, |limits| limits.total_memory.min(machine))
+}
+
+fn about_this_process<T>(ask: impl FnOnce(&sysinfo::Process) -> T) -> Option<T> {
+    let pid = sysinfo::get_current_pid().ok()?;
+    let mut system = System::new().ok()?;
+    let memory_only = ProcessRefreshKind::nothing().without_tasks().with_memory();
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, memory_only);
+    system.process(pid).map(ask)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_limit_is_named_when_reached() {
+        assert_eq!(Budget::default().check(), Ok(()));
+        assert_eq!(
+            Budget::default().with_memory(1 << 30).reserve(1 << 31),
+            Err(Limit::Memory(1 << 30))
+        );
+        assert_eq!(
+            Budget::default().with_timeout(Duration::ZERO).check(),
+            Err(Limit::Time(Duration::ZERO))
+        );
+    }
+}

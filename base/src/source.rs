@@ -1,0 +1,148 @@
+//! Text that a user wrote, and places in it.
+
+use crate::{Diagnostic, Result};
+use std::fmt;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+/// A range of bytes in a [`Source`]. The default, empty at 0, marks generated syntax.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Span {
+    /// The first byte.
+    pub start: usize,
+    /// One past the last byte.
+    pub end: usize,
+}
+
+impl Span {
+    /// The bytes from `start` up to `end`.
+    pub fn new(start: usize, end: usize) -> Self {
+        Span { start, end }
+    }
+
+    /// The same bytes, for slicing.
+    pub fn range(self) -> Range<usize> {
+        self.start..self.end
+    }
+}
+
+/// A named text. Clones share it.
+#[derive(Clone)]
+pub struct Source(Arc<Text>);
+
+struct Text {
+    path: PathBuf,
+    text: String,
+    first_line: usize,
+    line_ends: OnceLock<Vec<usize>>,
+}
+
+impl Source {
+    /// A text under the name that messages will give it.
+    pub fn new(path: impl Into<PathBuf>, text: &str) -> Self {
+        Self::excerpt(path, text, 1)
+    }
+
+    /// Some lines of a file that is too large to keep, starting at `first_line`.
+    pub fn excerpt(path: impl Into<PathBuf>, text: &str, first_line: usize) -> Self {
+        let text = text.strip_prefix('\u{feff}').unwrap_or(text).to_owned();
+        Source(Arc::new(Text { path: path.into(), text, first_line, line_ends: OnceLock::new() }))
+    }
+
+    /// Reads a UTF-8 file.
+    pub fn read(path: &Path) -> Result<Self> {
+        let text = std::fs::read_to_string(path).map_err(|cause| {
+            Diagnostic::error(format!("cannot read {}: {cause}", path.display()))
+        })?;
+        Ok(Self::new(path, &text))
+    }
+
+    /// The file's path, or the name of a text that has no file.
+    pub fn path(&self) -> &Path {
+        &self.0.path
+    }
+
+    /// The path of a file that this one names.
+    pub fn sibling(&self, relative: impl AsRef<Path>) -> PathBuf {
+        self.path().parent().unwrap_or(Path::new("")).join(relative)
+    }
+
+    /// The whole text.
+    pub fn text(&self) -> &str {
+        &self.0.text
+    }
+
+    /// The place of `span` in this text.
+    pub fn at(&self, span: Span) -> Location {
+        Location { source: self.clone(), span }
+    }
+
+    pub(crate) fn first_line(&self) -> usize {
+        self.0.first_line
+    }
+
+    fn line_of(&self, offset: usize) -> usize {
+        let ends = self
+            .0
+            .line_ends
+            .get_or_init(|| self.text().match_indices('\n').map(|(at, _)| at).collect());
+        self.first_line() + ends.partition_point(|&end| end < offset)
+    }
+}
+
+impl fmt::Debug for Source {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Source({})", self.path().display())
+    }
+}
+
+/// A place in a source. Displays as `file:line`.
+#[derive(Clone, Debug)]
+pub struct Location {
+    /// The text that the place is in.
+    pub source: Source,
+    /// Its bytes there.
+    pub span: Span,
+}
+
+impl Location {
+    /// The line where the place starts, counted from 1.
+    pub fn line(&self) -> usize {
+        self.source.line_of(self.span.start)
+    }
+
+    /// What is written there.
+    pub fn text(&self) -> &str {
+        self.source.text().get(self.span.range()).unwrap_or_default()
+    }
+
+    /// An error that points here.
+    pub fn error(self, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::error(message).mark(self, "")
+    }
+
+    /// A warning that points here.
+    pub fn warning(self, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::warning(message).mark(self, "")
+    }
+}
+
+impl fmt::Display for Location {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", self.source.path().display(), self.line())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lines_ignore_a_byte_order_mark_and_line_end_style() {
+        let source = Source::new("m.slco", "\u{feff}one\r\ntwo\nthree");
+        let start = source.text().find("three").unwrap();
+        assert_eq!(source.at(Span::new(start, start + 5)).to_string(), "m.slco:3");
+        assert_eq!(source.at(Span::new(0, 3)).text(), "one");
+    }
+}

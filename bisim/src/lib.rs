@@ -1,0 +1,1 @@
+//! Bisimilarity, trace inclusion and the evidence for a difference.

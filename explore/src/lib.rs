@@ -1,0 +1,1 @@
+//! State-space search over one step program.

@@ -1,0 +1,1 @@
+//! SLCO models for other checkers, and as Java.

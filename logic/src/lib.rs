@@ -1,0 +1,1 @@
+//! Modal formulas: their syntax, what they can see, and their evaluation.

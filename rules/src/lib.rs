@@ -1,0 +1,1 @@
+//! The rule language, double-pushout rewriting and the preservation check.

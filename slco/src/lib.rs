@@ -1,0 +1,1 @@
+//! SLCO models: syntax, types, printing and lowering.

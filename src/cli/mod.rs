@@ -1,0 +1,61 @@
+//! The command line: reads arguments, calls the library, prints the answer and picks the exit status.
+
+mod explore;
+mod export;
+mod options;
+mod output;
+mod relate;
+mod verify;
+mod watch;
+
+use clap::Parser;
+use options::Common;
+use output::{Answer, Status};
+use reglue::{Budget, Result};
+use std::process::ExitCode;
+
+/// Checks that a model transformation preserves a property: for every model, or else for yours.
+#[derive(Parser)]
+#[command(
+    version,
+    after_help = "Exit status: 0 yes, 1 no, 2 bad input or usage, 3 a limit was reached."
+)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    common: Common,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    #[command(flatten)]
+    Verify(verify::Command),
+    #[command(flatten)]
+    Explore(explore::Command),
+    #[command(flatten)]
+    Relate(relate::Command),
+    #[command(flatten)]
+    Export(export::Command),
+}
+
+impl Command {
+    fn run(self, budget: &Budget) -> Result<Answer> {
+        match self {
+            Command::Verify(command) => command.run(budget),
+            Command::Explore(command) => command.run(budget),
+            Command::Relate(command) => command.run(budget),
+            Command::Export(command) => command.run(budget),
+        }
+    }
+}
+
+pub(crate) fn run() -> ExitCode {
+    let Arguments { command, common } = Arguments::parse();
+    let budget = common.budget();
+    watch::start(budget.clone(), common.format);
+    let outcome = common.start_threads().and_then(|()| command.run(&budget));
+    watch::stop();
+    let status: Status = output::print(outcome, budget.progress(), common.format);
+    ExitCode::from(status as u8)
+}

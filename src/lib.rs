@@ -1,0 +1,12 @@
+//! Verifies that a model transformation preserves a property.
+
+pub mod explore;
+pub mod export;
+pub mod model;
+pub mod relate;
+pub mod verify;
+
+pub use reglue_base::{
+    Budget, Diagnostic, Error, Limit, Location, Progress, Result, Severity, Source,
+};
+pub use reglue_lts::{Lts, Network, Relation};

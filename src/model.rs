@@ -1,0 +1,1 @@
+//! Models of every format, behind one type.

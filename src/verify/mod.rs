@@ -1,0 +1,1 @@
+//! Checking properties on one model.

@@ -1,0 +1,8 @@
+//! End-to-end tests: the built program, run on files.
+
+mod explore;
+mod export;
+mod models;
+mod relate;
+mod support;
+mod verify;
