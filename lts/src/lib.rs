@@ -1,12 +1,19 @@
 //! Labelled transition systems, networks of them, and their file formats.
 
+mod action;
+pub mod aut;
+pub mod exp;
+mod file;
 mod label;
 mod lts;
+pub mod memory;
 mod network;
 pub mod random;
 mod relation;
 mod term;
 
+pub use action::{Hiding, action_key};
+pub use file::{Origin, Silent};
 pub use label::{Label, Labels};
 pub use lts::{Edge, Lts, LtsBuilder, State};
 pub use network::{Law, Network, Process};

@@ -1,6 +1,6 @@
 //! A labelled transition system in compressed rows.
 
-use crate::{Label, Labels};
+use crate::{Label, Labels, memory};
 use std::ops::Range;
 
 /// The number of a state.
@@ -96,6 +96,18 @@ impl Lts {
             .flat_map(|source| self.outgoing(source).iter().map(move |&edge| (source, edge)))
     }
 
+    /// For each label, whether some transition has it.
+    pub fn used_labels(&self) -> Vec<bool> {
+        let mut used = vec![false; self.labels.count()];
+        self.edges.iter().for_each(|edge| used[edge.label.index()] = true);
+        used
+    }
+
+    /// The arguments of [`Lts::from_rows`].
+    pub fn into_rows(self) -> (State, Labels, Vec<u32>, Vec<Edge>) {
+        (self.initial, self.labels, self.offsets, self.edges)
+    }
+
     /// The same system under other label names. Labels with one new name merge, and `tau` stays silent.
     pub fn relabel<Name: AsRef<str>>(mut self, mut rename: impl FnMut(&str) -> Name) -> Self {
         let mut labels = Labels::default();
@@ -127,12 +139,12 @@ impl Lts {
         transitions: impl Iterator<Item = (State, Edge)> + Clone,
     ) -> Self {
         // Shifted by one, each row's fill position ends up as the next row's start.
-        let mut offsets = vec![0u32; state_count + 2];
+        let mut offsets = memory::zeroed::<u32>(state_count + 2);
         transitions.clone().for_each(|(source, _)| offsets[source as usize + 2] += 1);
         for state in 2..offsets.len() {
             offsets[state] += offsets[state - 1];
         }
-        let mut edges = vec![Edge::default(); offsets[state_count + 1] as usize];
+        let mut edges = memory::zeroed(offsets[state_count + 1] as usize);
         transitions.for_each(|(source, edge)| {
             let next = &mut offsets[source as usize + 1];
             edges[*next as usize] = edge;

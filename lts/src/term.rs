@@ -72,7 +72,7 @@ fn is_name(text: &str) -> bool {
 }
 
 /// `None` if the brackets or quotes do not pair up.
-fn split_outside_brackets(text: &str, separator: char) -> Option<Vec<&str>> {
+pub(crate) fn split_outside_brackets(text: &str, separator: char) -> Option<Vec<&str>> {
     let (mut parts, mut start, mut depth, mut quoted) = (Vec::new(), 0, 0usize, false);
     for (at, c) in text.char_indices() {
         match c {

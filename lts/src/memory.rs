@@ -1,0 +1,40 @@
+//! Arrays on huge pages, which make first use and random access several times cheaper.
+
+/// `len` zeros. Memory is taken as they are touched.
+pub fn zeroed<T: bytemuck::Pod>(len: usize) -> Vec<T> {
+    advised(bytemuck::zeroed_vec(len))
+}
+
+/// An empty array with room for `capacity` items. Memory is taken as it fills.
+pub fn with_capacity<T>(capacity: usize) -> Vec<T> {
+    advised(Vec::with_capacity(capacity))
+}
+
+/// The items, in an array with room for as many as there can be.
+pub fn collect<T>(items: impl Iterator<Item = T>) -> Vec<T> {
+    let (least, most) = items.size_hint();
+    let mut array = with_capacity(most.unwrap_or(least));
+    array.extend(items);
+    array
+}
+
+#[cfg(target_os = "linux")]
+#[allow(unsafe_code)]
+fn advised<T>(array: Vec<T>) -> Vec<T> {
+    const HUGE_PAGE: usize = 2 << 20;
+    const PAGE: usize = 4 << 10;
+    let bytes = array.capacity() * size_of::<T>();
+    if bytes >= HUGE_PAGE {
+        // Advising only part of a mapping would split it, and growing it would then take a copy.
+        let lead = array.as_ptr().addr() % PAGE;
+        let start = array.as_ptr().cast::<u8>().wrapping_sub(lead).cast_mut();
+        // SAFETY: this advice changes how pages are backed, never what they hold; a refusal is harmless.
+        unsafe { libc::madvise(start.cast(), lead + bytes, libc::MADV_HUGEPAGE) };
+    }
+    array
+}
+
+#[cfg(not(target_os = "linux"))]
+fn advised<T>(array: Vec<T>) -> Vec<T> {
+    array
+}
