@@ -203,3 +203,86 @@ impl Lowering<'_> {
 fn plus(value: impl Into<Expr>, more: i32) -> Expr {
     Expr::binary(Binary::Add, value, more)
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::{Interpreter, Program};
+    use fastrand::Rng;
+    use reglue_lts::random::{self, for_each_seed};
+    use reglue_lts::{Label, Law, Network, Process};
+
+    fn network(rng: &mut Rng, states: u32, labels: usize) -> Network {
+        let names: Vec<String> = (0..labels).map(|number| format!("a{number}")).collect();
+        let names: Vec<&str> = names.iter().map(String::as_str).chain(["tau"]).collect();
+        let processes: Vec<Process> = (0..rng.usize(1..=3))
+            .map(|number| Process {
+                name: format!("p{number}"),
+                lts: random::lts(rng, states, &names),
+            })
+            .collect();
+        let mut laws = Vec::new();
+        for _ in 0..rng.usize(..8 * labels) {
+            let mut participants = Vec::new();
+            for (number, process) in processes.iter().enumerate() {
+                if rng.u8(..3) > 0 && process.lts.labels().count() > 1 {
+                    let label = Label(rng.u32(1..process.lts.labels().count() as u32));
+                    participants.push((number, label));
+                }
+            }
+            if !participants.is_empty() {
+                laws.push(Law { participants, result: names[rng.usize(..names.len())].into() });
+            }
+        }
+        Network { processes, laws }
+    }
+
+    fn transitions_by_definition(network: &Network, state: &[i32]) -> Vec<(String, Vec<i32>)> {
+        let silent = (0..state.len())
+            .map(|number| Law { participants: vec![(number, Label::TAU)], result: "tau".into() });
+        let mut all = Vec::new();
+        for law in network.laws.iter().cloned().chain(silent) {
+            let mut targets = vec![state.to_vec()];
+            for &(number, label) in &law.participants {
+                let row = network.processes[number].lts.outgoing(state[number] as u32);
+                let partial = std::mem::take(&mut targets);
+                for edge in row.iter().filter(|edge| edge.label == label) {
+                    for mut target in partial.clone() {
+                        target[number] = edge.target as i32;
+                        targets.push(target);
+                    }
+                }
+            }
+            all.extend(targets.into_iter().map(|target| (law.result.clone(), target)));
+        }
+        all
+    }
+
+    #[test]
+    fn a_lowered_network_has_the_transitions_of_its_laws() {
+        for_each_seed(200, |rng| {
+            // Many states and labels force the binary search.
+            let (states, labels) = if rng.u8(..4) == 0 { (400, 60) } else { (5, 3) };
+            let network = network(rng, states, labels);
+            let program = Program::from_network(&network);
+            let mut interpreter = Interpreter::new(&program);
+            for _ in 0..50 {
+                let state: Vec<i32> = program
+                    .variables
+                    .iter()
+                    .map(|process| rng.i32(process.range.clone()))
+                    .collect();
+                let mut found: Vec<_> = (interpreter.successors(&state).unwrap().into_iter())
+                    .map(|taken| {
+                        let mut target = state.clone();
+                        taken.apply(&mut target);
+                        (taken.label, target)
+                    })
+                    .collect();
+                let mut expected = transitions_by_definition(&network, &state);
+                found.sort();
+                expected.sort();
+                assert_eq!(found, expected);
+            }
+        });
+    }
+}
