@@ -1,1 +1,3 @@
 //! SLCO models: syntax, types, printing and lowering.
+
+pub mod syntax;
