@@ -2,6 +2,7 @@
 
 mod explore;
 mod export;
+mod model;
 mod options;
 mod output;
 mod relate;

@@ -40,12 +40,6 @@ impl From<Name> for Type {
     }
 }
 
-impl From<Name> for Argument {
-    fn from(name: Name) -> Self {
-        Argument::Store(name.into())
-    }
-}
-
 pub(super) struct Builder<'a> {
     pub(super) source: &'a Source,
     pub(super) dialect: Dialect,

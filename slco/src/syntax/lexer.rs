@@ -21,7 +21,6 @@ pub(super) enum Token<'a> {
     /// A keyword or a sign, in the one spelling that the grammar knows.
     Fixed(&'a str),
     Name,
-    List,
     Number,
     Text,
 }
@@ -97,7 +96,7 @@ pub(super) fn tokens(
             }
             (Ok(Shape::Word), _) if !is_reserved(word) && !SOFT.contains(&word) => Token::Name,
             (Ok(Shape::Word | Shape::Sign), _) => Token::Fixed(usual_spelling(word)),
-            (Ok(Shape::List), _) => Token::List,
+            (Ok(Shape::List), _) => Token::Name,
             (Ok(Shape::Number), _) => Token::Number,
             (Ok(Shape::Text), _) => Token::Text,
             (Ok(Shape::Comment), _) => {

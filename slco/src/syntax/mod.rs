@@ -88,7 +88,7 @@ impl Origin {
     }
 }
 
-/// A name, a metavariable (`$x`), or a metavariable for a whole argument list (`$xs...`).
+/// A name, a metavariable (`$x`), or a metavariable for a list of things (`$xs...`).
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Name {
     /// As written. In a state predicate it may hold dots: `p.SM1.k`.

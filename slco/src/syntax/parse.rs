@@ -15,9 +15,7 @@ fn parse(place: &Location, goal: Goal, dialect: Dialect) -> Result<Fragment, Dia
         | ParseError::UnrecognizedEof { expected, .. } = &mut error
             && expected.iter().any(|token| token == "name")
         {
-            expected.retain(|token| {
-                !SOFT.contains(&token.trim_matches('"')) && token != "list_metavariable"
-            });
+            expected.retain(|token| !SOFT.contains(&token.trim_matches('"')));
             if let ParseError::UnrecognizedToken { token: (start, _, end), .. } = error {
                 reserved = Some(&place.source.text()[start..end]).filter(|w| lexer::is_reserved(w));
             }

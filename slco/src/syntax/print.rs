@@ -51,12 +51,10 @@ impl Model {
 
     fn beyond_version_one(&self) -> Option<(&'static str, &Origin)> {
         let machines = || self.classes.iter().flat_map(|class| &class.machines);
-        let variables = (self.classes.iter().flat_map(|class| &class.variables))
-            .chain(machines().flat_map(|machine| &machine.variables));
         let mut found = Vec::new();
         let mut note = |used: bool, what, at| found.extend(used.then_some((what, at)));
         self.actions.iter().for_each(|action| note(true, "actions", &action.at));
-        for variable in variables {
+        for variable in self.variables() {
             note(variable.length.is_some(), "arrays", &variable.name.at);
             note(variable.ty == Type::Byte, "type `Byte`", &variable.name.at);
         }

@@ -167,6 +167,22 @@ impl Statement {
         }
     }
 
+    /// The condition that it waits for, if it states one.
+    pub fn guard(&self) -> Option<&Expr> {
+        match &self.kind {
+            StatementKind::Receive { guard, .. } => guard.as_ref(),
+            _ => self.as_composite()?.0,
+        }
+    }
+
+    /// The port of a send or receive.
+    pub fn port(&self) -> Option<&Name> {
+        match &self.kind {
+            StatementKind::Send { port, .. } | StatementKind::Receive { port, .. } => Some(port),
+            _ => None,
+        }
+    }
+
     /// The guard and assignments of a silent statement, as if it were a composite.
     pub fn as_composite(&self) -> Option<(Option<&Expr>, &[Assignment])> {
         match &self.kind {
@@ -188,5 +204,33 @@ impl Machine {
     /// The statements of all its transitions, to be changed.
     pub fn statements_mut(&mut self) -> impl Iterator<Item = &mut Statement> {
         self.transitions.iter_mut().flat_map(|transition| &mut transition.statements)
+    }
+}
+
+impl Initial {
+    /// The one value, or each of the list.
+    pub fn values(&self) -> &[Expr] {
+        match self {
+            Initial::Value(only) => std::slice::from_ref(only),
+            Initial::List(values) => values,
+        }
+    }
+}
+
+impl Model {
+    /// Visits every subexpression of every statement and initial value.
+    pub(crate) fn walk(&self, visit: &mut impl FnMut(&Expr)) {
+        let machines = || self.classes.iter().flat_map(|class| &class.machines);
+        let declared = self.variables().filter_map(|variable| variable.initial.as_ref());
+        let given = self.objects.iter().flat_map(|object| &object.initials).map(|(_, given)| given);
+        declared.chain(given).flat_map(Initial::values).for_each(|value| value.walk(visit));
+        machines().flat_map(Machine::statements).for_each(|statement| statement.walk(visit));
+    }
+
+    /// The variables of every class and machine.
+    pub(crate) fn variables(&self) -> impl Iterator<Item = &Variable> {
+        self.classes.iter().flat_map(|class| {
+            class.variables.iter().chain(class.machines.iter().flat_map(|each| &each.variables))
+        })
     }
 }
