@@ -25,11 +25,14 @@
 //! # Ok::<(), reglue_base::Error>(())
 //! ```
 
+mod compile;
 mod interpreter;
 mod network;
+mod packed;
 mod program;
 pub mod random;
 mod search;
+mod store;
 mod trace;
 
 pub use interpreter::{Interpreter, Successor};

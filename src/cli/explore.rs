@@ -1,13 +1,70 @@
-//! The `explore` commands.
+//! The `explore` command, and the options of every command that explores.
 
+use super::model::ModelFile;
 use super::output::Answer;
-use reglue::{Budget, Result};
+use reglue::explore::{self, Engine, Options};
+use reglue::model::{Format, Model};
+use reglue::{Budget, Diagnostic, Result};
+use std::path::PathBuf;
 
 #[derive(clap::Subcommand)]
-pub(super) enum Command {}
+pub(super) enum Command {
+    /// Count a model's states, transitions and deadlocks, and write its LTS
+    #[command(after_help = "Example: reglue explore model.slco -o model.aut")]
+    Explore {
+        #[command(flatten)]
+        model: ModelFile,
+        /// Write the reachable states as an .aut or .aut.gz file
+        #[arg(short, long, value_name = "OUT.aut")]
+        output: Option<PathBuf>,
+        #[command(flatten)]
+        search: Search,
+    },
+}
+
+/// How to explore.
+#[derive(clap::Args)]
+pub(super) struct Search {
+    /// Where to explore
+    #[arg(long, value_enum, default_value = "auto")]
+    engine: EngineName,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum EngineName {
+    Auto,
+    Cpu,
+}
+
+impl Search {
+    pub(super) fn options(&self) -> Result<Options> {
+        Ok(Options::from(match self.engine {
+            EngineName::Auto => Engine::Auto,
+            EngineName::Cpu => Engine::Cpu,
+        }))
+    }
+}
 
 impl Command {
-    pub(super) fn run(self, _budget: &Budget) -> Result<Answer> {
-        match self {}
+    pub(super) fn run(self, budget: &Budget) -> Result<Answer> {
+        let Command::Explore { model, output, search } = self;
+        if let Some(path) = &output
+            && Format::of(path).is_some_and(|format| format != Format::Aut)
+        {
+            let message = format!("the name {} is for another format", path.display());
+            return Err(Diagnostic::error(message).help("an LTS is written as .aut").into());
+        }
+        let (model, options) = (model.read(budget)?, search.options()?);
+        let searched = match output {
+            None => explore::count(&model, &options, budget)?,
+            Some(path) => match explore::build(&model, &options, budget)? {
+                Ok((size, lts)) => Model::from(lts).write(&path).map(|()| Ok(size))?,
+                Err(error) => Err(error),
+            },
+        };
+        Ok(match searched {
+            Ok(size) => Answer::new(true, &size),
+            Err(error) => Answer::new(false, &error.failure.fault.to_string()),
+        })
     }
 }

@@ -66,6 +66,11 @@ impl Action {
         std::iter::once(&mut self.name).chain(&mut self.arguments)
     }
 
+    /// The values that it shows, in order.
+    pub fn values(&self) -> impl Iterator<Item = &Expr> {
+        self.parts().filter_map(Part::value)
+    }
+
     /// The label, given the value of each part that is not fixed.
     pub fn render(&self, values: &[i32]) -> String {
         let mut values = values.iter().copied();

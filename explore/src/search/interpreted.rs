@@ -4,12 +4,16 @@ use super::job::{EXPLORING, Job, Status};
 use super::labels::Labeller;
 use super::{Counts, Engine, Finding, Searched, StateSpace};
 use crate::interpreter::{Interpreter, Successor};
+use crate::packed::Ranges;
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
 use reglue_base::Limit;
 use reglue_lts::{Edge, Lts, State};
 use rustc_hash::FxBuildHasher;
 use std::hash::BuildHasher;
+
+/// The result or, if the search took more than its effort, what it has learnt of the variables.
+pub(super) type Attempt<'a, T> = Result<Searched<T>, Box<Ranges<'a>>>;
 
 /// Unpacked states, numbered as they are met.
 struct Seen {
@@ -62,19 +66,22 @@ impl Seen {
     }
 }
 
-pub(super) fn find(job: &Job<'_>) -> Result<Searched<Finding>, Limit> {
-    search(job, &mut Seen::new(&job.program.initial()), |_, _, _| {})
+pub(super) fn find<'a>(job: &Job<'a>, effort: Option<u64>) -> Result<Attempt<'a, Finding>, Limit> {
+    search(job, effort, &mut Seen::new(&job.program.initial()), |_, _, _| {})
 }
 
-pub(super) fn build(job: &Job<'_>) -> Result<Searched<StateSpace>, Limit> {
+pub(super) fn build<'a>(
+    job: &Job<'a>,
+    effort: Option<u64>,
+) -> Result<Attempt<'a, StateSpace>, Limit> {
     let mut seen = Seen::new(&job.program.initial());
     let mut labeller = Labeller::new(job.program);
     let (mut offsets, mut edges) = (Vec::new(), Vec::new());
-    let finding = search(job, &mut seen, |source, next, target| {
+    let finding = search(job, effort, &mut seen, |source, next, target| {
         offsets.resize(source + 1, edges.len() as u32);
         edges.push(Edge { label: labeller.label(next.step, next.label_values), target });
     })?;
-    Ok(finding.map(|Finding { counts, .. }| {
+    let assemble = |Finding { counts, .. }| {
         offsets.resize(seen.len() + 1, edges.len() as u32);
         let predicates = (job.predicates.iter())
             .map(|predicate| {
@@ -87,14 +94,18 @@ pub(super) fn build(job: &Job<'_>) -> Result<Searched<StateSpace>, Limit> {
             })
             .collect();
         StateSpace { lts: Lts::from_rows(0, labeller.finish(), offsets, edges), predicates, counts }
-    }))
+    };
+    Ok(finding.map(|searched| searched.map(assemble)))
 }
 
-fn search(
-    job: &Job<'_>,
+/// `effort` is in transitions, each of which counts for more if the state is wide.
+fn search<'a>(
+    job: &Job<'a>,
+    effort: Option<u64>,
     seen: &mut Seen,
     mut record: impl FnMut(usize, Successor<'_>, State),
-) -> Result<Searched<Finding>, Limit> {
+) -> Result<Attempt<'a, Finding>, Limit> {
+    let most = effort.map_or(u64::MAX, |effort| effort / (1 + seen.width as u64 / 64));
     let mut interpreter = Interpreter::new(job.program);
     let mut counts = Counts { engine: Engine::Cpu, ..Counts::default() };
     let (mut state, mut start, mut next_check) = (job.program.initial(), 0, 1 << 10);
@@ -112,8 +123,14 @@ fn search(
             match status {
                 Ok(Status::Ordinary) => {}
                 Ok(Status::Deadlock) => counts.deadlocks += 1,
-                Ok(Status::Goal) => return Ok(job.conclude(seen.path_to(number), before)),
+                Ok(Status::Goal) => return Ok(Ok(job.conclude(seen.path_to(number), before))),
                 Err(_) => faulty = faulty.or(Some(number)),
+            }
+            if counts.transitions > most {
+                let mut ranges = Ranges::new(job.program, job.conditions());
+                (0..seen.len()).for_each(|number| ranges.observe(seen.get(number)));
+                ranges.wander(&state);
+                return Ok(Err(Box::new(ranges)));
             }
             if counts.transitions >= next_check {
                 next_check = counts.transitions + counts.transitions / 8;
@@ -122,8 +139,8 @@ fn search(
             }
         }
         if let Some(number) = faulty {
-            return Ok(job.conclude(seen.path_to(number), before));
+            return Ok(Ok(job.conclude(seen.path_to(number), before)));
         }
     }
-    Ok(Ok(Finding { trace: None, counts }))
+    Ok(Ok(Ok(Finding { trace: None, counts })))
 }

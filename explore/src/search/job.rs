@@ -27,7 +27,18 @@ pub(crate) enum Status {
     Goal,
 }
 
-impl Job<'_> {
+impl<'a> Job<'a> {
+    /// What the search evaluates besides the steps.
+    pub(crate) fn conditions(&self) -> impl Iterator<Item = &'a Expr> + use<'a> {
+        [&self.goal.state, &self.goal.stuck, &self.program.ended].into_iter().chain(self.predicates)
+    }
+
+    /// Whether `state` is a goal or has a runtime error.
+    pub(crate) fn stops_at(&self, state: &[i32]) -> bool {
+        let status = self.examine(&mut Interpreter::new(self.program), state, |_| {});
+        matches!(status, Ok(Status::Goal) | Err(_))
+    }
+
     /// Judges one state and lends its transitions to `visit`. Every engine agrees with this.
     pub(crate) fn examine(
         &self,

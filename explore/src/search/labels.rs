@@ -21,6 +21,17 @@ impl<'a> Labeller<'a> {
         Labeller { program, labels: Labels::default(), fixed, varying }
     }
 
+    /// The label of a step that shows no value, once it has been met.
+    #[inline]
+    pub(crate) fn fixed(&self, step: usize) -> Option<Label> {
+        self.fixed[step]
+    }
+
+    /// How many values the label of a step shows.
+    pub(crate) fn values_of(&self, step: usize) -> usize {
+        self.program.steps[step].action.values().count()
+    }
+
     #[inline]
     pub(crate) fn label(&mut self, step: usize, values: &[i32]) -> Label {
         (self.fixed[step].or_else(|| self.varying[step].get(values).copied()))

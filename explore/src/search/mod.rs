@@ -1,14 +1,22 @@
 //! The three searches: count the states, find a goal, build the LTS.
 
+mod compiled;
+mod graph;
 mod interpreted;
 mod job;
 mod labels;
+mod sweep;
+#[cfg(test)]
+mod tests;
 
+pub(crate) use job::Job;
+
+use crate::packed::Ranges;
 use crate::program::{Expr, Program};
 use crate::trace::{ModelError, Trace};
 use fixedbitset::FixedBitSet;
-use job::Job;
-use reglue_base::{Budget, Result};
+use interpreted::Attempt;
+use reglue_base::{Budget, Limit, Result};
 use reglue_lts::Lts;
 
 /// Where a search runs.
@@ -47,6 +55,8 @@ impl From<Engine> for Options {
 
 /// What a search gives, unless it reaches a runtime error in the model.
 pub type Searched<T> = std::result::Result<T, ModelError>;
+
+type Limited<T> = std::result::Result<T, Limit>;
 
 /// The size of a state space.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -125,7 +135,7 @@ pub fn find(
     _options: &Options,
     budget: &Budget,
 ) -> Result<Searched<Finding>> {
-    Ok(interpreted::find(&Job { program, goal, predicates: &[], budget })?)
+    on_cpu(&Job { program, goal, predicates: &[], budget }, interpreted::find, compiled::find)
 }
 
 /// Builds the LTS, and evaluates `predicates` in each of its states.
@@ -137,5 +147,25 @@ pub fn build(
     _options: &Options,
     budget: &Budget,
 ) -> Result<Searched<StateSpace>> {
-    Ok(interpreted::build(&Job { program, goal: &Goal::default(), predicates, budget })?)
+    let job = Job { program, goal: &Goal::default(), predicates, budget };
+    on_cpu(&job, interpreted::build, compiled::build)
+}
+
+/// Interprets for about as long as compiling would take, so that a small search pays for nothing.
+fn on_cpu<'a, T: Send>(
+    job: &Job<'a>,
+    interpret: fn(&Job<'a>, Option<u64>) -> Limited<Attempt<'a, T>>,
+    compile: fn(&Job<'a>, Ranges<'a>) -> Limited<Option<Searched<T>>>,
+) -> Result<Searched<T>> {
+    let mut effort = Some(2000 + 100 * job.program.steps.len() as u64);
+    loop {
+        let ranges = match interpret(job, effort.take())? {
+            Ok(searched) => return Ok(searched),
+            Err(ranges) => ranges,
+        };
+        // Within the pool, handing a level to the other threads costs least.
+        if let Some(searched) = rayon::scope(|_| compile(job, *ranges))? {
+            return Ok(searched);
+        }
+    }
 }

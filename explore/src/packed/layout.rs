@@ -1,0 +1,141 @@
+//! Where each variable lies in the words of a packed state.
+
+use crate::program::Var;
+
+/// A state of one word uses at most this many bits, so that a table can mark its slot as taken.
+pub(crate) const NARROW_BITS: u32 = 63;
+
+/// The bits of one variable. They never cross from one word into the next.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Field {
+    pub(crate) word: u32,
+    pub(crate) shift: u32,
+    /// From 0, for a constant, to 32.
+    pub(crate) bits: u32,
+    /// The value is this plus the bits.
+    pub(crate) base: i32,
+    /// Whether only the low eight bits of that sum count.
+    pub(crate) wraps: bool,
+}
+
+impl Field {
+    /// The greatest number that the bits can hold.
+    #[inline]
+    pub(crate) fn mask(self) -> u64 {
+        (1 << self.bits) - 1
+    }
+
+    /// The bits for `value`, if it fits.
+    pub(crate) fn encode(self, value: i32) -> Option<u64> {
+        let raw = u64::from(value.wrapping_sub(self.base) as u32) & self.mask();
+        (self.decode(raw) == value).then_some(raw)
+    }
+
+    /// The value of the bits `raw`.
+    pub(crate) fn decode(self, raw: u64) -> i32 {
+        let value = self.base.wrapping_add(raw as i32);
+        if self.wraps { value & 0xff } else { value }
+    }
+
+    /// How many such fields a word holds.
+    pub(crate) fn per_word(self) -> u32 {
+        u64::BITS / self.bits.max(1)
+    }
+}
+
+/// Consecutive variables of one width.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Run {
+    pub(super) bits: u32,
+    pub(super) length: u32,
+}
+
+/// The fields of all variables.
+///
+/// The elements of an array that is indexed by computed values differ only in their place. They
+/// follow each other in one word or, if they are too many, fill words from bit 0, each word with
+/// [`Field::per_word`] of them.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Layout {
+    fields: Vec<Field>,
+    words: usize,
+}
+
+impl Layout {
+    /// Places the variables in order, each run with the next of `fields`.
+    pub(super) fn new(runs: &[Run], fields: impl Iterator<Item = Field>) -> Self {
+        let words = words_for(runs);
+        // Words that are filled evenly compress best.
+        let fill = (1..=u64::BITS).find(|&fill| place(runs, fill, |_, _| {}) <= words);
+        let mut starts = Vec::with_capacity(runs.len());
+        place(runs, fill.unwrap_or(u64::BITS), |word, shift| starts.push((word, shift)));
+        let mut placed = Vec::new();
+        for ((run, field), (word, shift)) in runs.iter().zip(fields).zip(starts) {
+            placed.extend((0..run.length).map(|index| match run.bits {
+                0 => field,
+                bits => Field {
+                    word: word + index / field.per_word(),
+                    shift: shift + index % field.per_word() * bits,
+                    ..field
+                },
+            }));
+        }
+        Layout { fields: placed, words }
+    }
+
+    /// How many words a state takes; at least one.
+    #[inline]
+    pub(crate) fn words(&self) -> usize {
+        self.words
+    }
+
+    pub(crate) fn fields(&self) -> &[Field] {
+        &self.fields
+    }
+
+    pub(crate) fn field(&self, variable: Var) -> Field {
+        self.fields[variable.index()]
+    }
+
+    /// The words of `state`, if every value fits. Unused bits are 0.
+    pub(crate) fn pack(&self, state: &[i32]) -> Option<Vec<u64>> {
+        let mut words = vec![0; self.words];
+        for (field, &value) in self.fields.iter().zip(state) {
+            words[field.word as usize] |= field.encode(value)? << field.shift;
+        }
+        Some(words)
+    }
+
+    pub(crate) fn unpack(&self, words: &[u64]) -> Vec<i32> {
+        (self.fields.iter())
+            .map(|field| field.decode(words[field.word as usize] >> field.shift & field.mask()))
+            .collect()
+    }
+}
+
+pub(super) fn words_for(runs: &[Run]) -> usize {
+    let bits: u64 = runs.iter().map(|run| u64::from(run.bits) * u64::from(run.length)).sum();
+    if bits <= NARROW_BITS.into() { 1 } else { place(runs, u64::BITS, |_, _| {}).max(2) }
+}
+
+/// Tells `start` the word and bit at which each run starts, and returns the number of words.
+///
+/// A word is filled beyond `fill` bits only by a single run.
+fn place(runs: &[Run], fill: u32, mut start: impl FnMut(u32, u32)) -> usize {
+    let (mut word, mut used) = (0, 0);
+    for run in runs {
+        let size = run.bits.saturating_mul(run.length);
+        if used > 0 && size > fill.saturating_sub(used) {
+            (word, used) = (word + 1, 0);
+        }
+        start(word, used);
+        if size > u64::BITS {
+            let per_word = u64::BITS / run.bits;
+            word += (run.length - 1) / per_word;
+            used = ((run.length - 1) % per_word + 1) * run.bits;
+        } else {
+            used += size;
+        }
+    }
+    word as usize + 1
+}

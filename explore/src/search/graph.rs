@@ -1,0 +1,207 @@
+//! Builds the LTS of states that a sweep has stored, numbered as the interpreter would number them.
+//!
+//! Threads expand waves of states and look up the slots of the targets. One thread then hands out
+//! numbers in order, which makes the result independent of timing.
+
+use super::StateSpace;
+use super::job::Job;
+use super::labels::Labeller;
+use super::sweep::{Sweep, reserve};
+use crate::compile::{BATCH, Batch, Expander, GOAL, Records};
+use crate::packed::Layout;
+use crate::store::{Store, Workspace, prefetch};
+use fixedbitset::FixedBitSet;
+use rayon::prelude::*;
+use reglue_base::{Budget, Limit};
+use reglue_lts::{Edge, Lts, State, memory};
+
+const BUILDING: &str = "building the graph";
+const BATCHES_FOR_A_THREAD: usize = 8;
+/// How many transitions ahead the number of a target is fetched.
+const AHEAD: usize = 32;
+
+/// The transitions out of one batch of states.
+struct Rows {
+    batch: Batch,
+    workspace: Workspace,
+    /// For each predicate, the positions of the states in which it holds.
+    holding: Vec<Vec<u16>>,
+    /// Where the transitions of each state end in `order`.
+    ends: Vec<u32>,
+    /// Each transition's step and record, in the interpreter's order.
+    order: Vec<(u32, u32)>,
+    /// For each record, the slot of its target.
+    slots: Vec<usize>,
+}
+
+/// What the rows are added to.
+struct Graph<'a> {
+    labeller: Labeller<'a>,
+    /// For each slot, one more than the number of its state, or 0 while that has none.
+    numbers: Vec<State>,
+    numbered: State,
+    /// The states that were numbered last, in order.
+    found: Vec<u64>,
+    offsets: Vec<u32>,
+    edges: Vec<Edge>,
+    predicates: Vec<FixedBitSet>,
+}
+
+#[derive(Clone, Copy)]
+struct Shape {
+    state: usize,
+    record: usize,
+}
+
+/// `None` if this machine cannot run generated code.
+pub(super) fn build(
+    job: &Job<'_>,
+    layout: &Layout,
+    Sweep { store, counts, .. }: &Sweep,
+) -> Result<Option<StateSpace>, Limit> {
+    if counts.states.max(counts.transitions) > Lts::CAPACITY {
+        let most = Lts::CAPACITY;
+        return Err(Limit::Size(format!("an LTS holds at most {most} states and transitions")));
+    }
+    let records = Records::labelled(job, layout);
+    let Some(expander) = Expander::new(job, layout, records)? else { return Ok(None) };
+    let shape = Shape { state: layout.words(), record: records.words };
+    let (states, transitions) = (counts.states as usize, counts.transitions as usize);
+    let bytes = 4 * (store.slots() + states) + 8 * transitions + job.predicates.len() * states / 8;
+    job.budget.reserve(bytes as u64)?;
+    let mut graph = Graph {
+        labeller: Labeller::new(job.program),
+        numbers: memory::zeroed(store.slots()),
+        numbered: 1,
+        found: layout.pack(&job.program.initial()).expect("the sweep started there"),
+        offsets: memory::with_capacity(states + 1),
+        edges: memory::with_capacity(transitions),
+        predicates: vec![FixedBitSet::with_capacity(states); job.predicates.len()],
+    };
+    graph.offsets.push(0);
+    store.locate(&graph.found, shape.state, &mut Workspace::default(), |at| graph.numbers[at] = 1);
+
+    let wave_size = BATCHES_FOR_A_THREAD * rayon::current_num_threads();
+    let wave = || (0..wave_size).map(|_| Rows::new(job.predicates.len())).collect::<Vec<_>>();
+    let (mut filling, mut filled, mut level) = (wave(), wave(), Vec::new());
+    let batch_words = BATCH * shape.state;
+    let fill = |(rows, states): (&mut Rows, &[u64])| {
+        rows.fill(&expander, store, shape, states, job.budget)
+    };
+    while !graph.found.is_empty() {
+        std::mem::swap(&mut level, &mut graph.found);
+        graph.found.clear();
+        if level.len() <= batch_words {
+            fill((&mut filled[0], &level))?;
+            graph.add(&filled[..1], shape, job.budget)?;
+            continue;
+        }
+        let mut ready = 0;
+        for states in level.chunks(wave_size * batch_words) {
+            let (added, expanded) = rayon::join(
+                || graph.add(&filled[..ready], shape, job.budget),
+                || filling.par_iter_mut().zip(states.par_chunks(batch_words)).try_for_each(fill),
+            );
+            added.and(expanded)?;
+            std::mem::swap(&mut filling, &mut filled);
+            ready = states.len().div_ceil(batch_words);
+        }
+        graph.add(&filled[..ready], shape, job.budget)?;
+    }
+    let Graph { labeller, offsets, edges, predicates, .. } = graph;
+    let lts = Lts::from_rows(0, labeller.finish(), offsets, edges);
+    Ok(Some(StateSpace { lts, predicates, counts: *counts }))
+}
+
+impl Rows {
+    fn new(predicates: usize) -> Self {
+        Rows {
+            batch: Batch::new(),
+            workspace: Workspace::default(),
+            holding: vec![Vec::new(); predicates],
+            ends: Vec::new(),
+            order: Vec::new(),
+            slots: Vec::new(),
+        }
+    }
+
+    fn fill(
+        &mut self,
+        expander: &Expander<'_>,
+        store: &Store,
+        shape: Shape,
+        states: &[u64],
+        budget: &Budget,
+    ) -> Result<(), Limit> {
+        for (predicate, holding) in self.holding.iter_mut().enumerate() {
+            expander.test(predicate, states, &mut self.batch);
+            let marked = (0..).zip(self.batch.marks());
+            holding.clear();
+            holding.extend(marked.filter(|(_, marks)| *marks & GOAL != 0).map(|(at, _)| at));
+        }
+        expander.expand(states, &mut self.batch, budget)?;
+        self.slots.clear();
+        let records = self.batch.records();
+        store.locate(records, shape.record, &mut self.workspace, |slot| self.slots.push(slot));
+        self.sort(shape);
+        Ok(())
+    }
+
+    /// A counting sort by source. The few steps of each source are then nearly always in order.
+    fn sort(&mut self, shape: Shape) {
+        let tags = self.batch.records().chunks_exact(shape.record).map(|words| words[shape.state]);
+        self.ends.clear();
+        self.ends.resize(self.batch.marks().len(), 0);
+        tags.clone().for_each(|tag| self.ends[tag as u32 as usize] += 1);
+        let mut total = 0;
+        self.ends.iter_mut().for_each(|count| total += std::mem::replace(count, total));
+        self.order.resize(total as usize, (0, 0));
+        for (record, tag) in (0..).zip(tags) {
+            let end = &mut self.ends[tag as u32 as usize];
+            self.order[*end as usize] = ((tag >> 32) as u32, record);
+            *end += 1;
+        }
+        let mut start = 0;
+        for &end in &self.ends {
+            self.order[std::mem::replace(&mut start, end as usize)..end as usize].sort_unstable();
+        }
+    }
+}
+
+impl Graph<'_> {
+    fn add(&mut self, wave: &[Rows], shape: Shape, budget: &Budget) -> Result<(), Limit> {
+        let (states, mut values) = (self.offsets.len(), Vec::new());
+        for rows in wave {
+            let (first_state, first_edge) = (self.offsets.len() - 1, self.edges.len() as u32);
+            for (set, holding) in self.predicates.iter_mut().zip(&rows.holding) {
+                holding.iter().for_each(|&at| set.insert(first_state + usize::from(at)));
+            }
+            self.offsets.extend(rows.ends.iter().map(|end| first_edge + end));
+            reserve(&mut self.found, rows.order.len() * shape.state, budget)?;
+            for (at, &(step, record)) in rows.order.iter().enumerate() {
+                if let Some(&(_, later)) = rows.order.get(at + AHEAD) {
+                    prefetch(&self.numbers[rows.slots[later as usize]]);
+                }
+                let words = &rows.batch.records()[record as usize * shape.record..][..shape.record];
+                let number = &mut self.numbers[rows.slots[record as usize]];
+                if *number == 0 {
+                    self.numbered += 1;
+                    *number = self.numbered;
+                    self.found.extend(words[..shape.state].iter().copied());
+                }
+                let step = step as usize;
+                let label = self.labeller.fixed(step).unwrap_or_else(|| {
+                    let shown = &words[shape.state + 1..][..self.labeller.values_of(step)];
+                    values.clear();
+                    values.extend(shown.iter().map(|&value| value as i32));
+                    self.labeller.label(step, &values)
+                });
+                self.edges.push(Edge { label, target: *number - 1 });
+            }
+        }
+        if self.offsets.len() / BATCH != states / BATCH {
+            budget.report(BUILDING, self.numbered.into(), self.edges.len() as u64)?;
+        }
+        Ok(())
+    }
+}
