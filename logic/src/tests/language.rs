@@ -1,0 +1,141 @@
+//! Reading and printing properties.
+
+use super::*;
+use crate::{MAX_NESTING, Machine};
+use reglue_lts::random::for_each_seed;
+
+fn refusal(text: &str) -> String {
+    Properties::parse_text(text).expect_err(text).to_string()
+}
+
+#[test]
+fn operators_group_as_documented() {
+    for (text, grouped) in [
+        ("[a.b+b.a]false", "[a.b + b.a]false"),
+        ("<c+ + a+.d+>true", "<c+ + a+.d+>true"),
+        ("<a || b . !d*>true", "<(a || b).(!d)*>true"),
+        ("[c] mu X. [a]X && <d>true", "[c](mu X. [a]X && <d>true)"),
+        ("true => false => true || false && true", "true => (false => true || false && true)"),
+        ("nu X. <a>(mu X. <a>X)", "nu X. <a>(mu X1. <a>X1)"),
+        ("mu X.p.M@s || AX X", "mu X. p.M@s || [true]X"),
+        ("A[!{ p.x % 2 = 0 } U(<a>@)]", "A[!{ p.x % 2 = 0 } U <a>@]"),
+        ("macro N = 1; forall i: 0..N. { p.a[i] = p.i }", "{ p.a[0] = p.i } && { p.a[1] = p.i }"),
+        ("macro busy(m) = m@busy; busy(p.M)", "p.M@busy"),
+        ("macro on(f) = mu X. f || <a>X; nu X. on(X)", "nu X. mu X1. X || <a>X1"),
+        (
+            "macro two(r) = r.r; property p = fair <two(a*)>true assuming p.M@s;",
+            "property p = fair <a*.a*>true assuming p.M@s",
+        ),
+    ] {
+        assert_eq!(parse(text).to_string(), grouped);
+    }
+}
+
+#[test]
+fn printed_formulas_read_back_the_same() {
+    for_each_seed(1000, |rng| {
+        let text =
+            if rng.bool() { WORDS.formula(rng) } else { super::evaluation::tangle(rng, 3, 0) };
+        let (first, printed) = (parse(&text), parse(&text).to_string());
+        let second = parse(&printed);
+        assert_eq!(second.to_string(), printed);
+        let graph = |of: &Properties| -> Vec<_> {
+            of.each()[0]
+                .equations
+                .nodes
+                .iter()
+                .map(|node| (node.operator.clone(), node.operands.clone()))
+                .collect()
+        };
+        assert_eq!(graph(&first), graph(&second), "{text}");
+    });
+}
+
+#[test]
+fn a_binder_that_mcrl2_ends_earlier_is_warned_of() {
+    let warnings = |text| parse(text).warnings().count();
+    assert_eq!(
+        ["[c] mu X. [a]X && true", "false && mu X. X || true", "<!exists d:D. a(d) && b>true"]
+            .map(warnings),
+        [1; 3]
+    );
+    assert_eq!(
+        ["[c] mu X. ([a]X && true)", "false || mu X. X && true", "[c](mu X. X && true)"]
+            .map(warnings),
+        [0; 3]
+    );
+}
+
+#[test]
+fn bad_formulas_are_refused_by_name() {
+    for (text, cause) in [
+        ("", "no property"),
+        ("mu X. !X", "not monotone"),
+        ("nu X. X => true", "not monotone"),
+        ("nu X. [X?]false", "not monotone"),
+        ("deadlock_fre", "did you mean `deadlock_free`"),
+        ("<!(a.b)>true", "not a sequence"),
+        ("[p.M@s]true", "expected an action"),
+        ("forall d: D. <a(d)>true", "finite domain"),
+        ("A[true X false]", "expected `U` or `W`"),
+        ("macro m = m; m", "only the macros before it"),
+        ("macro m(x) = x; m", "takes these arguments"),
+        ("property p = true; property p = true", "two properties"),
+        ("fair nu X. <a>X && <b>X", "fairness has no meaning"),
+        ("forall i: 0..2000000000. true", "expand to more than"),
+        ("<\"a>true", "not closed"),
+    ] {
+        assert!(refusal(text).contains(cause), "{text}: {}", refusal(text));
+    }
+}
+
+#[test]
+fn nesting_is_limited_and_length_is_not() {
+    let lts = Lts::from_iter([(0, "a", 0)]);
+    for (open, close) in [
+        ("<a>", ""),
+        ("!!", ""),
+        ("mu X. <a>", ""),
+        ("(true && ", ")"),
+        ("AG ", ""),
+        ("<(", ")?>true"),
+        ("forall b: {1}. ", ""),
+    ] {
+        let nested = |depth: usize| format!("{}true{}", open.repeat(depth), close.repeat(depth));
+        let deepest = (1..=MAX_NESTING)
+            .rev()
+            .step_by(10)
+            .find(|&depth| Properties::parse_text(&nested(depth)).is_ok())
+            .unwrap();
+        assert!(deepest > MAX_NESTING / 3 && holds(&nested(deepest), &lts), "{open}");
+        assert!(!parse(&nested(deepest)).to_string().is_empty());
+        assert!(refusal(&nested(20_000)).contains("nests more than"));
+    }
+    assert!(holds(&format!("<{}a>true{}", "a.".repeat(20_000), " && true".repeat(20_000)), &lts));
+    let doubling: String = (0..40).map(|n| format!("macro m{} = m{n} && m{n};", n + 1)).collect();
+    assert!(refusal(&format!("macro m0 = true; {doubling} m40")).contains("expand to more than"));
+}
+
+#[test]
+fn quantifiers_over_machines_wait_for_a_model() {
+    let machine = |name: &str, state: &str| Machine {
+        name: name.into(),
+        states: vec![state.into()],
+        finals: vec![state.into()],
+    };
+    let machines = [machine("p.A", "cs"), machine("p.B", "cs"), machine("q.C", "idle")];
+    let properties = parse("forall m, n: machines. m != n => !(m@cs && { n.k = 1 }); ended");
+    assert!(properties.predicates().is_empty());
+    for properties in [parse(&properties.to_string()), properties] {
+        let bound = properties.with_machines(&machines).unwrap();
+        let named: Vec<_> =
+            bound.predicates().iter().map(|predicate| predicate.place.text()).collect();
+        assert_eq!(
+            named,
+            ["p.A@cs", "{ p.A.k = 1 }", "{ p.B.k = 1 }", "{ q.C.k = 1 }", "p.B@cs", "q.C@idle"]
+                .map(|text| text.trim_matches(['{', '}', ' ']))
+        );
+    }
+    let unknown = parse("exists m: machines. m@idel").with_machines(&machines).unwrap_err();
+    assert!(unknown.to_string().contains("did you mean `idle`"));
+}
