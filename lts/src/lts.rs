@@ -1,6 +1,7 @@
 //! A labelled transition system in compressed rows.
 
 use crate::{Label, Labels, memory};
+use std::borrow::Cow;
 use std::ops::Range;
 
 /// The number of a state.
@@ -78,6 +79,12 @@ impl Lts {
         &self.edges
     }
 
+    /// Where each state's transitions start in [`Lts::edges`], and where the last one's end.
+    #[inline]
+    pub fn offsets(&self) -> &[u32] {
+        &self.offsets
+    }
+
     /// The positions in [`Lts::edges`] of the transitions out of `state`.
     #[inline]
     pub fn row(&self, state: State) -> Range<usize> {
@@ -152,6 +159,18 @@ impl Lts {
         });
         offsets.pop();
         Self::from_rows(initial, labels, offsets, edges)
+    }
+}
+
+impl From<Lts> for Cow<'_, Lts> {
+    fn from(lts: Lts) -> Self {
+        Cow::Owned(lts)
+    }
+}
+
+impl<'a> From<&'a Lts> for Cow<'a, Lts> {
+    fn from(lts: &'a Lts) -> Self {
+        Cow::Borrowed(lts)
     }
 }
 

@@ -1,7 +1,7 @@
 //! Arrays on huge pages, which make first use and random access several times cheaper.
 
 /// `len` zeros. Memory is taken as they are touched.
-pub fn zeroed<T: bytemuck::Pod>(len: usize) -> Vec<T> {
+pub fn zeroed<T: bytemuck::Zeroable>(len: usize) -> Vec<T> {
     advised(bytemuck::zeroed_vec(len))
 }
 
@@ -16,6 +16,20 @@ pub fn collect<T>(items: impl Iterator<Item = T>) -> Vec<T> {
     let mut array = with_capacity(most.unwrap_or(least));
     array.extend(items);
     array
+}
+
+/// Starts to load `array[index]` into the cache. Any index is allowed.
+#[inline(always)]
+#[allow(unsafe_code)]
+pub fn prefetch<T>(array: &[T], index: usize) {
+    let address = array.as_ptr().wrapping_add(index);
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 has SSE, and a prefetch of any address has no effect but on the cache.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = address;
 }
 
 #[cfg(target_os = "linux")]
