@@ -9,7 +9,7 @@ use super::labels::Labeller;
 use super::sweep::{Sweep, reserve};
 use crate::compile::{BATCH, Batch, Expander, GOAL, Records};
 use crate::packed::Layout;
-use crate::store::{Store, Workspace, prefetch};
+use crate::store::{AHEAD, Store, Workspace, prefetch};
 use fixedbitset::FixedBitSet;
 use rayon::prelude::*;
 use reglue_base::{Budget, Limit};
@@ -17,8 +17,6 @@ use reglue_lts::{Edge, Lts, State, memory};
 
 const BUILDING: &str = "building the graph";
 const BATCHES_FOR_A_THREAD: usize = 8;
-/// How many transitions ahead the number of a target is fetched.
-const AHEAD: usize = 32;
 
 /// The transitions out of one batch of states.
 struct Rows {

@@ -1,10 +1,12 @@
 //! The states seen so far: one exact table that all threads share, and that grows between batches.
 
+mod line;
 mod pages;
 mod parts;
 mod set;
 
-pub(crate) use pages::prefetch;
+pub(crate) use line::prefetch;
+pub(crate) use set::AHEAD;
 
 use parts::Parts;
 use reglue_base::{Budget, Limit};

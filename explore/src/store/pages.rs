@@ -1,14 +1,11 @@
-//! Zeroed memory on huge pages that threads share, and the processor's help in reading it.
+//! Zeroed memory on huge pages that threads share.
 #![allow(unsafe_code)]
 
+use super::line::Line;
 use memmap2::MmapMut;
 use reglue_base::Limit;
-use std::sync::atomic::AtomicU64;
 
 const HUGE_PAGE: usize = 2 << 20;
-
-/// One cache line.
-pub(super) type Line = [AtomicU64; 8];
 
 /// Lines that start as zeros.
 pub(super) struct Pages {
@@ -52,21 +49,4 @@ impl Pages {
             let _ = unsafe { self.map.unchecked_advise_range(advice, offset, size_of_val(lines)) };
         }
     }
-}
-
-/// Starts to bring `item` into the cache.
-#[inline]
-pub(crate) fn prefetch<T>(item: &T) {
-    let address = std::ptr::from_ref(item);
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: a prefetch has no effect but on the cache, and every x86-64 has it.
-    unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
-    }
-    #[cfg(target_arch = "aarch64")]
-    // SAFETY: a prefetch has no effect but on the cache.
-    unsafe {
-        std::arch::asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
-    }
-    let _ = address;
 }

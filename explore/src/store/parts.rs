@@ -3,7 +3,8 @@
 //! Far fewer parts occur than states, since a step changes little (Blom, Lisser, van de Pol and
 //! Weber, "A database approach to distributed state-space generation").
 
-use super::pages::{Pages, prefetch};
+use super::line::prefetch;
+use super::pages::Pages;
 use super::set::AHEAD;
 use reglue_base::{Budget, Limit};
 use std::ops::Range;

@@ -3,7 +3,8 @@
 //! A key lies in the first line with room, from the line that its hash picks. A line fills from
 //! its start, and nothing is ever removed.
 
-use super::pages::{Line, Pages, prefetch};
+use super::line::{Line, SLOTS, Snapshot, prefetch};
+use super::pages::Pages;
 use crate::packed::NARROW_BITS;
 use rayon::prelude::*;
 use reglue_base::{Budget, Limit};
@@ -12,9 +13,10 @@ use std::sync::atomic::Ordering::Relaxed;
 
 /// Sets a stored key apart from an empty slot.
 const TAKEN: u64 = 1 << NARROW_BITS;
-const SLOTS: usize = 8;
 /// How many keys ahead of the current one their lines are fetched.
-pub(super) const AHEAD: usize = 32;
+pub(crate) const AHEAD: usize = 96;
+/// Keys are looked up in blocks of this many.
+const BLOCK: usize = 32;
 /// The lines in one piece of work when the set grows: a huge page.
 const PIECE: usize = 1 << 15;
 
@@ -45,22 +47,23 @@ impl<'a> Table<'a> {
         ((mixed ^ mixed >> 32).wrapping_mul(0xd6e8_feb8_6659_fd93) >> self.shift) as usize
     }
 
-    /// Calls `visit` with the position and home of each key, once its line is on its way.
+    /// Calls `visit` with the start of each block of keys and their homes, once those lines are on their way.
     #[inline]
-    fn for_each(self, keys: &[u64], mut visit: impl FnMut(usize, u64, usize)) {
-        let mut homes = [0; AHEAD];
-        let fetch = |key| {
-            let home = self.home(key);
-            prefetch(&self.lines[home]);
-            home
-        };
-        homes.iter_mut().zip(keys).for_each(|(home, &key)| *home = fetch(key));
-        for (at, &key) in keys.iter().enumerate() {
-            let home = homes[at % AHEAD];
-            if let Some(&later) = keys.get(at + AHEAD) {
-                homes[at % AHEAD] = fetch(later);
+    fn for_each_block(self, keys: &[u64], mut visit: impl FnMut(usize, &[u64], &[usize; BLOCK])) {
+        const RING: usize = AHEAD / BLOCK + 1;
+        let mut homes = [[0; BLOCK]; RING];
+        let mut coming = keys.chunks(BLOCK).enumerate();
+        let mut fetch = |homes: &mut [[usize; BLOCK]; RING]| {
+            let Some((number, block)) = coming.next() else { return };
+            for (home, &key) in homes[number % RING].iter_mut().zip(block) {
+                *home = self.home(key);
+                prefetch(self.lines.as_ptr().wrapping_add(*home));
             }
-            visit(at, key | TAKEN, home);
+        };
+        (1..RING).for_each(|_| fetch(&mut homes));
+        for (number, block) in keys.chunks(BLOCK).enumerate() {
+            fetch(&mut homes);
+            visit(number * BLOCK, block, &homes[number % RING]);
         }
     }
 
@@ -69,13 +72,12 @@ impl<'a> Table<'a> {
     fn insert(self, stored: u64, mut home: usize) -> bool {
         loop {
             let line = &self.lines[home];
-            let slots = line.each_ref().map(|slot| slot.load(Relaxed));
-            if slots.iter().fold(false, |found, &slot| found | (slot == stored)) {
+            let snapshot = Snapshot::of(line);
+            if snapshot.find(stored).is_some() {
                 return false;
             }
             // The slots were not read at one instant, so only the first gap is a safe place to start.
-            let gaps = slots.iter().rev().fold(1, |gaps, slot| gaps << 1 | !slot >> NARROW_BITS);
-            for slot in &line[gaps.trailing_zeros() as usize..] {
+            for slot in &line[snapshot.first_gap()..] {
                 match slot.compare_exchange(0, stored, Relaxed, Relaxed) {
                     Ok(_) => return true,
                     Err(other) if other == stored => return false,
@@ -89,12 +91,11 @@ impl<'a> Table<'a> {
     #[inline]
     fn slot_of(self, stored: u64, mut home: usize) -> usize {
         loop {
-            let slots = self.lines[home].iter().rev().map(|slot| slot.load(Relaxed));
-            let equal = slots.fold(0u32, |equal, slot| equal << 1 | u32::from(slot == stored));
-            if equal != 0 {
-                return home * SLOTS + equal.trailing_zeros() as usize;
+            let snapshot = Snapshot::of(&self.lines[home]);
+            if let Some(slot) = snapshot.find(stored) {
+                return home * SLOTS + slot;
             }
-            assert!(self.lines[home][SLOTS - 1].load(Relaxed) != 0, "the key was inserted");
+            assert!(snapshot.first_gap() == SLOTS, "the key was inserted");
             home = (home + 1) & (self.lines.len() - 1);
         }
     }
@@ -146,10 +147,20 @@ impl Set {
         let mut unused = keys.len();
         if fits {
             let table = Table::new(&self.pages);
-            table.for_each(keys, |at, stored, home| {
-                if table.insert(stored, home) {
-                    unused -= 1;
-                    added(at);
+            table.for_each_block(keys, |start, block, homes| {
+                // Most keys are known, but which is hard to predict, so this loop has no branch.
+                let mut absent = 0u64;
+                for (&key, &home) in block.iter().zip(homes).rev() {
+                    let found = Snapshot::of(&table.lines[home]).find(key | TAKEN);
+                    absent = absent << 1 | u64::from(found.is_none());
+                }
+                while absent != 0 {
+                    let at = absent.trailing_zeros() as usize;
+                    absent &= absent - 1;
+                    if table.insert(block[at] | TAKEN, homes[at]) {
+                        unused -= 1;
+                        added(start + at);
+                    }
                 }
             });
         }
@@ -161,7 +172,12 @@ impl Set {
     #[inline]
     pub(super) fn locate(&self, keys: &[u64], mut found: impl FnMut(usize)) {
         let table = Table::new(&self.pages);
-        table.for_each(keys, |_, stored, home| found(table.slot_of(stored, home)));
+        table.for_each_block(keys, |_, block, homes| {
+            block
+                .iter()
+                .zip(homes)
+                .for_each(|(key, &home)| found(table.slot_of(key | TAKEN, home)));
+        });
     }
 
     /// Makes room for `more` keys.
