@@ -7,6 +7,7 @@ use super::kernel::{Emitter, READ_ONLY, WRITABLE};
 use super::values::{Arithmetic, Number, Pattern, Truth};
 use crate::packed::Field;
 use crate::program::{Array, ArrayId, Binary, Var};
+use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{InstBuilder, Value};
 use std::collections::BTreeMap;
@@ -98,6 +99,7 @@ impl<'a> Emitter<'a> {
         let mut drafts: BTreeMap<u32, Draft> = BTreeMap::new();
         // From the first store into a word that is not known yet, the order in memory matters.
         let mut copied = false;
+        let mut written = Vec::new();
         for at in 0..self.stores.len() {
             let (target, number) = self.stores[at];
             let (variable, word, shift) = match target {
@@ -117,6 +119,7 @@ impl<'a> Emitter<'a> {
             if field.bits == 0 {
                 continue;
             }
+            written.push((field.word, word));
             if let Some(offset) = word {
                 self.write_drafts(out, std::mem::take(&mut drafts), copied);
                 copied = true;
@@ -136,6 +139,27 @@ impl<'a> Emitter<'a> {
             drafts.insert(field.word, self.insert(draft, field, shift, raw));
         }
         self.write_drafts(out, drafts, copied);
+        self.write_key(out, &written);
+    }
+
+    /// Keeps the number of each half into which nothing was written: to a word, or at an offset.
+    fn write_key(&mut self, out: Value, written: &[(u32, Option<Value>)]) {
+        let [left, right] = &self.layout.halves().collect::<Vec<_>>()[..] else { return };
+        let place = self.layout.words() as u32;
+        let (mut key, mut kept) = (self.word(place), u64::MAX);
+        for &(word, offset) in written {
+            let Some(offset) = offset else {
+                kept &= !if left.words.contains(&(word as usize)) { left } else { right }.mask();
+                continue;
+            };
+            let middle = 8 * left.words.end as i64;
+            let on_left = self.code.ins().icmp_imm_u(IntCC::UnsignedLessThan, offset, middle);
+            let [left, right] = [left, right].map(|half| self.word_constant(half.mask()));
+            let other = self.code.ins().select(on_left, right, left);
+            key = self.code.ins().band(key, other);
+        }
+        let key = self.code.ins().band_imm_u(key, kept as i64);
+        self.code.ins().store(WRITABLE, key, out, 8 * place as i32);
     }
 
     fn write_drafts(&mut self, out: Value, drafts: BTreeMap<u32, Draft>, copied: bool) {

@@ -85,7 +85,7 @@ pub(super) fn emit(
     let cursor = code.append_block_param(body, I64);
     code.switch_to_block(body);
     let position = code.ins().uload16(I64, READ_ONLY, cursor, 0);
-    let offset = code.ins().imul_imm_u(position, 8 * layout.words() as i64);
+    let offset = code.ins().imul_imm_u(position, 8 * layout.stride() as i64);
     let source = code.ins().iadd(states, offset);
     let none = code.ins().iconst(I8, 0);
     code.def_var(trouble, none);
@@ -305,7 +305,7 @@ impl Emitter<'_> {
             extras.push(self.wide(number));
         }
         self.write_state(out);
-        for (word, extra) in (self.layout.words()..self.records.words).zip(extras) {
+        for (word, extra) in (self.layout.stride()..self.records.words).zip(extras) {
             self.code.ins().store(WRITABLE, extra, out, 8 * word as i32);
         }
         let fired = self.zero_or_one(self.active);

@@ -50,12 +50,12 @@ pub(crate) struct Records {
 
 impl Records {
     pub(crate) fn states_only(layout: &Layout) -> Self {
-        Records { words: layout.words() }
+        Records { words: layout.stride() }
     }
 
     pub(crate) fn labelled(job: &Job<'_>, layout: &Layout) -> Self {
         let values = job.program.steps.iter().map(|step| step.action.values().count());
-        Records { words: layout.words() + 1 + values.max().unwrap_or(0) }
+        Records { words: layout.stride() + 1 + values.max().unwrap_or(0) }
     }
 }
 
@@ -137,7 +137,7 @@ impl<'a> Expander<'a> {
         }
         let kernels = Kernels::compile(job.program, layout, records, &tasks, job.budget);
         job.budget.check_time()?;
-        let (words, dispatches) = (layout.words(), dispatches.into_values().collect());
+        let (words, dispatches) = (layout.stride(), dispatches.into_values().collect());
         let predicates = 0..stuck;
         Ok(kernels.map(|kernels| Expander {
             kernels,

@@ -152,7 +152,7 @@ impl<'a> Kernels<'a> {
             })
             .collect();
         let module = Some(Mutex::new(module));
-        Some(Kernels { kernels, words: layout.words(), module, program: PhantomData })
+        Some(Kernels { kernels, words: layout.stride(), module, program: PhantomData })
     }
 
     /// Runs a kernel on the states at `positions`, and returns how many words of `out` it filled.

@@ -1,6 +1,7 @@
 //! Where each variable lies in the words of a packed state.
 
 use crate::program::Var;
+use std::ops::Range;
 
 /// A state of one word uses at most this many bits, so that a table can mark its slot as taken.
 pub(crate) const NARROW_BITS: u32 = 63;
@@ -43,9 +44,29 @@ impl Field {
     }
 }
 
+/// One of the two parts of a state of several words, which a store numbers separately.
+#[derive(Clone, Debug)]
+pub(crate) struct Half {
+    pub(crate) words: Range<usize>,
+    /// Where its number lies in the state's key.
+    pub(crate) shift: u32,
+}
+
+impl Half {
+    /// The width of a number.
+    pub(crate) const BITS: u32 = NARROW_BITS / 2;
+
+    /// The bits of its number in a key.
+    #[inline]
+    pub(crate) fn mask(&self) -> u64 {
+        ((1 << Self::BITS) - 1) << self.shift
+    }
+}
+
 /// Consecutive variables of one width.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 pub(super) struct Run {
+    pub(super) first: usize,
     pub(super) bits: u32,
     pub(super) length: u32,
 }
@@ -62,23 +83,26 @@ pub(crate) struct Layout {
 }
 
 impl Layout {
-    /// Places the variables in order, each run with the next of `fields`.
+    /// Places the runs in order, each with the next of `fields`.
     pub(super) fn new(runs: &[Run], fields: impl Iterator<Item = Field>) -> Self {
         let words = words_for(runs);
         // Words that are filled evenly compress best.
         let fill = (1..=u64::BITS).find(|&fill| place(runs, fill, |_, _| {}) <= words);
         let mut starts = Vec::with_capacity(runs.len());
         place(runs, fill.unwrap_or(u64::BITS), |word, shift| starts.push((word, shift)));
-        let mut placed = Vec::new();
+        let unplaced = Field { word: 0, shift: 0, bits: 0, base: 0, wraps: false };
+        let mut placed = vec![unplaced; runs.iter().map(|run| run.length as usize).sum()];
         for ((run, field), (word, shift)) in runs.iter().zip(fields).zip(starts) {
-            placed.extend((0..run.length).map(|index| match run.bits {
-                0 => field,
-                bits => Field {
-                    word: word + index / field.per_word(),
-                    shift: shift + index % field.per_word() * bits,
-                    ..field
-                },
-            }));
+            for (index, place) in (0..run.length).zip(&mut placed[run.first..]) {
+                *place = match run.bits {
+                    0 => field,
+                    bits => Field {
+                        word: word + index / field.per_word(),
+                        shift: shift + index % field.per_word() * bits,
+                        ..field
+                    },
+                };
+            }
         }
         Layout { fields: placed, words }
     }
@@ -89,6 +113,21 @@ impl Layout {
         self.words
     }
 
+    /// How many words a state takes in the CPU's batches.
+    ///
+    /// After a state of several words comes its key, in which the number of a half is 0 if it is not known.
+    #[inline]
+    pub(crate) fn stride(&self) -> usize {
+        self.words + usize::from(self.words > 1)
+    }
+
+    /// The halves of a state of several words, or else none.
+    pub(crate) fn halves(&self) -> impl Iterator<Item = Half> + use<> {
+        let (middle, count) = (self.words / 2, if self.words > 1 { 2 } else { 0 });
+        let halves = [(0..middle, Half::BITS), (middle..self.words, 0)];
+        halves.into_iter().take(count).map(|(words, shift)| Half { words, shift })
+    }
+
     pub(crate) fn fields(&self) -> &[Field] {
         &self.fields
     }
@@ -97,9 +136,9 @@ impl Layout {
         self.fields[variable.index()]
     }
 
-    /// The words of `state`, if every value fits. Unused bits are 0.
+    /// The [`Layout::stride`] words of `state`, if every value fits. Unused bits are 0.
     pub(crate) fn pack(&self, state: &[i32]) -> Option<Vec<u64>> {
-        let mut words = vec![0; self.words];
+        let mut words = vec![0; self.stride()];
         for (field, &value) in self.fields.iter().zip(state) {
             words[field.word as usize] |= field.encode(value)? << field.shift;
         }

@@ -6,8 +6,9 @@
 
 mod flow;
 mod layout;
+mod order;
 mod ranges;
 mod span;
 
-pub(crate) use layout::{Field, Layout, NARROW_BITS};
+pub(crate) use layout::{Field, Half, Layout, NARROW_BITS};
 pub(crate) use ranges::Ranges;

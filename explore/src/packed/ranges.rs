@@ -2,10 +2,12 @@
 
 use super::flow::Flow;
 use super::layout::{Layout, Run, words_for};
+use super::order;
 use super::span::bits_between;
 use crate::interpreter::Interpreter;
-use crate::program::{Expr, Program};
+use crate::program::{Access, Expr, Program};
 use fastrand::Rng;
+use std::cmp::Reverse;
 
 /// After this many wrong guesses, every variable gets its declared range.
 const MOST_GUESSES: u32 = 10;
@@ -18,13 +20,6 @@ pub(crate) struct Ranges<'a> {
     /// For each node of `flow`, how often it has outgrown its field.
     outgrown: Vec<u32>,
     wrong_guesses: u32,
-}
-
-/// Variables whose fields are alike: a scalar, or an array that is indexed by computed values.
-struct Group {
-    first: usize,
-    declared_bits: u32,
-    open: bool,
 }
 
 impl<'a> Ranges<'a> {
@@ -87,54 +82,83 @@ impl<'a> Ranges<'a> {
 
     /// A layout for the expected values, with the bits to spare given to variables that may grow.
     pub(crate) fn layout(&self) -> Layout {
-        let (groups, mut runs) = self.groups();
-        let grow = |run: &mut Run, group: &Group, more: u32| {
-            run.bits = (run.bits + if group.open { more } else { 0 }).min(group.declared_bits);
-        };
+        let mut runs = self.tightest_runs();
         // Each wrong guess costs a restart, so guess more generously as they add up.
-        let narrow = words_for(&runs) == 1;
-        let margin = (1 << self.wrong_guesses >> 4) + u32::from(!narrow);
-        for (run, group) in runs.iter_mut().zip(&groups) {
-            let earned = if narrow { 0 } else { (1 << self.outgrown[group.first]) - 1 };
-            grow(run, group, margin + earned);
+        let wide = words_for(&runs) > 1;
+        for run in runs.iter_mut().filter(|run| self.flow.open[run.first]) {
+            let margin = if wide { 1 << self.outgrown[run.first] } else { 0 };
+            let bits = run.bits + margin + (1 << self.wrong_guesses >> 4);
+            run.bits = bits.min(self.declared_bits(run.first));
         }
-        let words = words_for(&runs);
-        let mut growing: Vec<usize> = (0..runs.len()).collect();
-        growing.sort_by_key(|&at| (!self.outgrown[groups[at].first], runs[at].length));
-        loop {
-            growing.retain(|&at| groups[at].open && runs[at].bits < groups[at].declared_bits);
-            let before = runs.clone();
-            // Trying each group on its own takes quadratic time, which only few groups can afford.
-            for together in growing.chunks(growing.len().div_ceil(64).max(1)) {
-                together.iter().for_each(|&at| runs[at].bits += 1);
-                if words_for(&runs) > words {
-                    together.iter().for_each(|&at| runs[at].bits -= 1);
-                }
-            }
-            if runs == before {
-                break;
-            }
+        if words_for(&runs) > 1 {
+            runs = self.in_order_of_affinity(&runs);
         }
-        let fields = groups.iter().zip(&runs).map(|(group, run)| {
-            let declared = &self.program.variables[group.first].range;
-            self.flow.spans[group.first].field(declared, run.bits)
+        self.fill_words(&mut runs);
+        let fields = runs.iter().map(|run| {
+            self.flow.spans[run.first].field(&self.program.variables[run.first].range, run.bits)
         });
         Layout::new(&runs, fields)
     }
 
-    fn groups(&self) -> (Vec<Group>, Vec<Run>) {
+    /// A run for each scalar, and for each array that is indexed by computed values.
+    fn tightest_runs(&self) -> Vec<Run> {
         (self.flow.node.chunk_by(|left, right| left == right))
             .map(|members| {
                 let first = members[0];
-                let declared = &self.program.variables[first].range;
-                let declared_bits = bits_between(*declared.start(), *declared.end());
-                let open = self.flow.open[first];
+                let needed = self.flow.spans[first].bits(&self.program.variables[first].range);
                 let bits = match self.wrong_guesses {
-                    MOST_GUESSES => declared_bits,
-                    _ => self.flow.spans[first].bits(declared).max(open.into()).min(declared_bits),
+                    MOST_GUESSES => u32::MAX,
+                    _ => needed.max(self.flow.open[first].into()),
                 };
-                (Group { first, declared_bits, open }, Run { bits, length: members.len() as u32 })
+                Run {
+                    first,
+                    bits: bits.min(self.declared_bits(first)),
+                    length: members.len() as u32,
+                }
             })
-            .unzip()
+            .collect()
+    }
+
+    fn in_order_of_affinity(&self, runs: &[Run]) -> Vec<Run> {
+        let cliques: Vec<Vec<usize>> = (self.program.steps.iter())
+            .map(|step| {
+                let access = Access::of_step(self.program, step);
+                let touched = access.reads.iter().chain(&access.writes);
+                let mut clique: Vec<usize> = touched
+                    .map(|variable| runs.partition_point(|run| run.first <= variable.index()) - 1)
+                    .filter(|&run| runs[run].bits > 0)
+                    .collect();
+                clique.sort_unstable();
+                clique.dedup();
+                clique
+            })
+            .collect();
+        order::by_affinity(runs.len(), &cliques).into_iter().map(|at| runs[at]).collect()
+    }
+
+    /// Widens the runs that may grow, in turns, as long as that takes no further word.
+    fn fill_words(&self, runs: &mut [Run]) {
+        let words = words_for(runs);
+        let mut growing: Vec<usize> =
+            (0..runs.len()).filter(|&at| self.flow.open[runs[at].first]).collect();
+        growing.sort_by_key(|&at| (Reverse(self.outgrown[runs[at].first]), runs[at].length));
+        let mut grown = true;
+        while std::mem::take(&mut grown) {
+            growing.retain(|&at| runs[at].bits < self.declared_bits(runs[at].first));
+            // Trying each on its own takes quadratic time, which only few runs can afford.
+            for together in growing.chunks(growing.len().div_ceil(64).max(1)) {
+                together.iter().for_each(|&at| runs[at].bits += 1);
+                if words_for(runs) > words {
+                    together.iter().for_each(|&at| runs[at].bits -= 1);
+                } else {
+                    grown = true;
+                }
+            }
+        }
+    }
+
+    fn declared_bits(&self, variable: usize) -> u32 {
+        let declared = &self.program.variables[variable].range;
+        bits_between(*declared.start(), *declared.end())
     }
 }

@@ -1,8 +1,10 @@
 //! The step program: the one form to which every model is lowered, and which every engine reads.
 
+mod access;
 mod action;
 mod expr;
 
+pub(crate) use access::Access;
 pub use action::{Action, Part};
 pub use expr::{Binary, Expr, Unary};
 

@@ -9,19 +9,23 @@ use super::labels::Labeller;
 use super::sweep::{Sweep, reserve};
 use crate::compile::{BATCH, Batch, Expander, GOAL, Records};
 use crate::packed::Layout;
-use crate::store::{AHEAD, Store, Workspace, prefetch};
+use crate::store::{AHEAD, Store, prefetch};
 use fixedbitset::FixedBitSet;
 use rayon::prelude::*;
 use reglue_base::{Budget, Limit};
 use reglue_lts::{Edge, Lts, State, memory};
 
 const BUILDING: &str = "building the graph";
+const SWEPT: &str = "the sweep has been there";
 const BATCHES_FOR_A_THREAD: usize = 8;
 
 /// The transitions out of one batch of states.
 struct Rows {
     batch: Batch,
-    workspace: Workspace,
+    /// Room for the states of the batch.
+    states: Vec<u64>,
+    /// For each record, the key of its target.
+    keys: Vec<u64>,
     /// For each predicate, the positions of the states in which it holds.
     holding: Vec<Vec<u16>>,
     /// Where the transitions of each state end in `order`.
@@ -38,7 +42,7 @@ struct Graph<'a> {
     /// For each slot, one more than the number of its state, or 0 while that has none.
     numbers: Vec<State>,
     numbered: State,
-    /// The states that were numbered last, in order.
+    /// The keys of the states that were numbered last, in order.
     found: Vec<u64>,
     offsets: Vec<u32>,
     edges: Vec<Edge>,
@@ -63,7 +67,7 @@ pub(super) fn build(
     }
     let records = Records::labelled(job, layout);
     let Some(expander) = Expander::new(job, layout, records)? else { return Ok(None) };
-    let shape = Shape { state: layout.words(), record: records.words };
+    let shape = Shape { state: layout.stride(), record: records.words };
     let (states, transitions) = (counts.states as usize, counts.transitions as usize);
     let bytes = 4 * (store.slots() + states) + 8 * transitions + job.predicates.len() * states / 8;
     job.budget.reserve(bytes as u64)?;
@@ -71,38 +75,39 @@ pub(super) fn build(
         labeller: Labeller::new(job.program),
         numbers: memory::zeroed(store.slots()),
         numbered: 1,
-        found: layout.pack(&job.program.initial()).expect("the sweep started there"),
+        found: Vec::new(),
         offsets: memory::with_capacity(states + 1),
         edges: memory::with_capacity(transitions),
         predicates: vec![FixedBitSet::with_capacity(states); job.predicates.len()],
     };
     graph.offsets.push(0);
-    store.locate(&graph.found, shape.state, &mut Workspace::default(), |at| graph.numbers[at] = 1);
+    let initial = layout.pack(&job.program.initial()).expect(SWEPT);
+    graph.found.extend(store.keys(&initial, shape.state, &mut Vec::new()).expect(SWEPT));
+    store.locate(&graph.found, |slot| graph.numbers[slot] = 1);
 
     let wave_size = BATCHES_FOR_A_THREAD * rayon::current_num_threads();
     let wave = || (0..wave_size).map(|_| Rows::new(job.predicates.len())).collect::<Vec<_>>();
     let (mut filling, mut filled, mut level) = (wave(), wave(), Vec::new());
-    let batch_words = BATCH * shape.state;
     let fill = |(rows, states): (&mut Rows, &[u64])| {
         rows.fill(&expander, store, shape, states, job.budget)
     };
     while !graph.found.is_empty() {
         std::mem::swap(&mut level, &mut graph.found);
         graph.found.clear();
-        if level.len() <= batch_words {
+        if level.len() <= BATCH {
             fill((&mut filled[0], &level))?;
             graph.add(&filled[..1], shape, job.budget)?;
             continue;
         }
         let mut ready = 0;
-        for states in level.chunks(wave_size * batch_words) {
+        for states in level.chunks(wave_size * BATCH) {
             let (added, expanded) = rayon::join(
                 || graph.add(&filled[..ready], shape, job.budget),
-                || filling.par_iter_mut().zip(states.par_chunks(batch_words)).try_for_each(fill),
+                || filling.par_iter_mut().zip(states.par_chunks(BATCH)).try_for_each(fill),
             );
             added.and(expanded)?;
             std::mem::swap(&mut filling, &mut filled);
-            ready = states.len().div_ceil(batch_words);
+            ready = states.len().div_ceil(BATCH);
         }
         graph.add(&filled[..ready], shape, job.budget)?;
     }
@@ -115,7 +120,8 @@ impl Rows {
     fn new(predicates: usize) -> Self {
         Rows {
             batch: Batch::new(),
-            workspace: Workspace::default(),
+            states: Vec::new(),
+            keys: Vec::new(),
             holding: vec![Vec::new(); predicates],
             ends: Vec::new(),
             order: Vec::new(),
@@ -128,9 +134,10 @@ impl Rows {
         expander: &Expander<'_>,
         store: &Store,
         shape: Shape,
-        states: &[u64],
+        keys: &[u64],
         budget: &Budget,
     ) -> Result<(), Limit> {
+        let states = store.states(keys, &mut self.states);
         for (predicate, holding) in self.holding.iter_mut().enumerate() {
             expander.test(predicate, states, &mut self.batch);
             let marked = (0..).zip(self.batch.marks());
@@ -139,8 +146,8 @@ impl Rows {
         }
         expander.expand(states, &mut self.batch, budget)?;
         self.slots.clear();
-        let records = self.batch.records();
-        store.locate(records, shape.record, &mut self.workspace, |slot| self.slots.push(slot));
+        let keys = store.keys(self.batch.records(), shape.record, &mut self.keys).expect(SWEPT);
+        store.locate(keys, |slot| self.slots.push(slot));
         self.sort(shape);
         Ok(())
     }
@@ -175,7 +182,7 @@ impl Graph<'_> {
                 holding.iter().for_each(|&at| set.insert(first_state + usize::from(at)));
             }
             self.offsets.extend(rows.ends.iter().map(|end| first_edge + end));
-            reserve(&mut self.found, rows.order.len() * shape.state, budget)?;
+            reserve(&mut self.found, rows.order.len(), budget)?;
             for (at, &(step, record)) in rows.order.iter().enumerate() {
                 if let Some(&(_, later)) = rows.order.get(at + AHEAD) {
                     prefetch(&self.numbers[rows.slots[later as usize]]);
@@ -185,7 +192,7 @@ impl Graph<'_> {
                 if *number == 0 {
                     self.numbered += 1;
                     *number = self.numbered;
-                    self.found.extend(words[..shape.state].iter().copied());
+                    self.found.push(rows.keys[record as usize]);
                 }
                 let step = step as usize;
                 let label = self.labeller.fixed(step).unwrap_or_else(|| {

@@ -8,6 +8,7 @@ mod labels;
 mod sweep;
 #[cfg(test)]
 mod tests;
+mod way_back;
 
 pub(crate) use job::Job;
 

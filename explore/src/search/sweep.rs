@@ -3,7 +3,8 @@
 use super::job::{EXPLORING, Job};
 use super::{Counts, Engine};
 use crate::compile::{BATCH, Batch, DEADLOCK, Expander, GOAL, TROUBLE};
-use crate::store::{Store, Workspace};
+use crate::packed::Layout;
+use crate::store::Store;
 use rayon::prelude::*;
 use reglue_base::{Budget, Limit};
 use reglue_lts::memory;
@@ -13,7 +14,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
 /// A level gets another thread for every so many states.
 const STATES_FOR_A_THREAD: usize = 128;
 /// Batches shrink until their successors take about this many words, and so stay in the cache.
-const BATCH_OUTPUT_WORDS: usize = 1 << 14;
+const BATCH_OUTPUT_WORDS: usize = 1 << 15;
 
 /// A search that has ended.
 pub(crate) struct Sweep {
@@ -26,18 +27,18 @@ pub(crate) struct Sweep {
     pub(crate) history: Option<History>,
 }
 
-/// Levels of states, one after the other.
+/// The keys of levels of states, one after the other.
 #[derive(Default)]
 pub(crate) struct History {
-    states: Vec<u64>,
+    keys: Vec<u64>,
     ends: Vec<usize>,
 }
 
-/// The states of a level that one thread found, and how many of their words have been taken.
+/// The keys of a level that one thread found, and how many of them have been taken.
 #[derive(Default)]
 #[repr(align(128))]
 struct Share {
-    states: Vec<u64>,
+    keys: Vec<u64>,
     taken: AtomicUsize,
 }
 
@@ -58,7 +59,9 @@ struct Level<'a> {
 #[repr(align(128))]
 struct Worker {
     batch: Batch,
-    workspace: Workspace,
+    /// Room for the states of a batch, and for the keys of their successors.
+    states: Vec<u64>,
+    keys: Vec<u64>,
     batch_size: usize,
     /// Whether the successors in `batch` still have to be inserted.
     waiting: bool,
@@ -71,27 +74,28 @@ struct Worker {
 }
 
 impl Sweep {
-    /// Searches from `initial`, and keeps up to `history_bytes` of levels.
+    /// Searches, and keeps up to `history_bytes` of levels.
     pub(crate) fn run(
         job: &Job<'_>,
         expander: &Expander<'_>,
-        initial: &[u64],
+        layout: &Layout,
         history_bytes: usize,
     ) -> Result<Self, Limit> {
-        let (words, threads) = (initial.len(), rayon::current_num_threads());
+        let initial = layout.pack(&job.program.initial()).expect("the initial values are expected");
+        let (words, threads) = (layout.stride(), rayon::current_num_threads());
         let mut workers: Vec<Worker> = (0..threads).map(|_| Worker::new()).collect();
         let mut level = Level {
             expander,
             budget: job.budget,
             words,
-            store: Store::new(words)?,
+            store: Store::new(layout)?,
             shares: (0..threads).map(|_| Share::default()).collect(),
             transitions: 0.into(),
             paused: false.into(),
             stopping: false.into(),
         };
-        let Worker { workspace, found, .. } = &mut workers[0];
-        while !level.store.insert(initial, workspace, found) {
+        let Worker { keys, found, .. } = &mut workers[0];
+        while !level.store.insert(&initial, keys, found) {
             level.store.make_room(1, job.budget)?;
         }
         let (mut counts, mut history) = (Counts::default(), Some(History::default()));
@@ -129,14 +133,14 @@ impl Sweep {
 impl Level<'_> {
     /// Makes what the workers found the current level, and returns how many states it has.
     fn advance(&mut self, workers: &mut [Worker]) -> usize {
-        let mut words = 0;
+        let mut size = 0;
         for (share, worker) in self.shares.iter_mut().zip(workers) {
-            std::mem::swap(&mut share.states, &mut worker.found);
+            std::mem::swap(&mut share.keys, &mut worker.found);
             worker.found.clear();
             *share.taken.get_mut() = 0;
-            words += share.states.len();
+            size += share.keys.len();
         }
-        words / self.words
+        size
     }
 
     /// Expands the first `shares` shares.
@@ -164,7 +168,8 @@ impl Worker {
     fn new() -> Self {
         Worker {
             batch: Batch::new(),
-            workspace: Workspace::default(),
+            states: Vec::new(),
+            keys: Vec::new(),
             batch_size: 16,
             waiting: false,
             found: Vec::new(),
@@ -183,9 +188,9 @@ impl Worker {
             self.insert(level)?;
         }
         for share in shares {
-            while !level.paused.load(Relaxed) && share.taken.load(Relaxed) < share.states.len() {
-                let size = self.batch_size * level.words;
-                let rest = share.states.get(share.taken.fetch_add(size, Relaxed)..).unwrap_or(&[]);
+            while !level.paused.load(Relaxed) && share.taken.load(Relaxed) < share.keys.len() {
+                let size = self.batch_size;
+                let rest = share.keys.get(share.taken.fetch_add(size, Relaxed)..).unwrap_or(&[]);
                 self.expand(level, &rest[..size.min(rest.len())])?;
                 self.insert(level)?;
             }
@@ -193,15 +198,18 @@ impl Worker {
         Ok(())
     }
 
-    fn expand(&mut self, level: &Level<'_>, states: &[u64]) -> Result<(), Limit> {
+    fn expand(&mut self, level: &Level<'_>, keys: &[u64]) -> Result<(), Limit> {
+        let mut room = std::mem::take(&mut self.states);
+        let states = level.store.states(keys, &mut room);
         level.expander.expand(states, &mut self.batch, level.budget)?;
         let (marks, output) = (self.batch.marks(), self.batch.records().len());
         if marks.iter().fold(0, |any, marks| any | marks) & (GOAL | TROUBLE | DEADLOCK) != 0 {
             self.note_marks(level, states);
         }
+        self.states = room;
         if output > BATCH_OUTPUT_WORDS {
             self.batch_size = self.batch_size.div_ceil(2);
-        } else if 2 * output < BATCH_OUTPUT_WORDS && states.len() == self.batch_size * level.words {
+        } else if 2 * output < BATCH_OUTPUT_WORDS && keys.len() == self.batch_size {
             self.batch_size = BATCH.min(2 * self.batch_size);
         }
         let fired = (output / level.words) as u64;
@@ -231,8 +239,8 @@ impl Worker {
         self.waiting = false;
         if !level.stopping.load(Relaxed) {
             let successors = self.batch.records();
-            reserve(&mut self.found, successors.len(), level.budget)?;
-            if !level.store.insert(successors, &mut self.workspace, &mut self.found) {
+            reserve(&mut self.found, successors.len() / level.words, level.budget)?;
+            if !level.store.insert(successors, &mut self.keys, &mut self.found) {
                 self.waiting = true;
                 level.paused.store(true, Relaxed);
             }
@@ -244,23 +252,23 @@ impl Worker {
 impl History {
     /// Adds a level, unless that takes more than `allowance` bytes in all, or more than there are.
     fn add(&mut self, shares: &[Share], allowance: usize, budget: &Budget) -> Result<bool, Limit> {
-        let more: usize = shares.iter().map(|share| share.states.len()).sum();
-        if (self.states.len() + more) * size_of::<u64>() > allowance {
+        let more: usize = shares.iter().map(|share| share.keys.len()).sum();
+        if (self.keys.len() + more) * size_of::<u64>() > allowance {
             return Ok(false);
         }
-        match reserve(&mut self.states, more, budget).and(reserve(&mut self.ends, 1, budget)) {
+        match reserve(&mut self.keys, more, budget).and(reserve(&mut self.ends, 1, budget)) {
             Err(limit) if allowance == usize::MAX => return Err(limit),
             Err(_) => return Ok(false),
             Ok(()) => {}
         }
-        shares.iter().for_each(|share| self.states.extend_from_slice(&share.states));
-        self.ends.push(self.states.len());
+        shares.iter().for_each(|share| self.keys.extend_from_slice(&share.keys));
+        self.ends.push(self.keys.len());
         Ok(true)
     }
 
     /// The levels, from the last back to the one after the initial state.
     pub(crate) fn backwards(&self) -> impl Iterator<Item = &[u64]> {
-        self.ends.windows(2).rev().map(|ends| &self.states[ends[0]..ends[1]])
+        self.ends.windows(2).rev().map(|ends| &self.keys[ends[0]..ends[1]])
     }
 
     pub(crate) fn is_empty(&self) -> bool {

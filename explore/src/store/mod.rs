@@ -1,4 +1,7 @@
 //! The states seen so far: one exact table that all threads share, and that grows between batches.
+//!
+//! Each state has a key of one word: the state itself if it is that narrow, or else the numbers of
+//! its halves. Those numbers depend on timing, and mean nothing to another store.
 
 mod line;
 mod pages;
@@ -8,29 +11,23 @@ mod set;
 pub(crate) use line::prefetch;
 pub(crate) use set::AHEAD;
 
+use crate::packed::Layout;
 use parts::Parts;
 use reglue_base::{Budget, Limit};
 use set::Set;
 
-/// A set of packed states.
+/// A set of packed states, each [`Layout::stride`] words long.
 pub(crate) struct Store {
-    words: usize,
+    stride: usize,
     set: Set,
-    /// For states of more than one word.
-    parts: Option<Parts>,
-}
-
-/// One thread's room for using a [`Store`].
-#[derive(Default)]
-pub(crate) struct Workspace {
-    parts: parts::Workspace,
-    keys: Vec<u64>,
+    /// For states of more than one word, one for each half.
+    parts: Vec<Parts>,
 }
 
 impl Store {
-    /// An empty set of states of so many words.
-    pub(crate) fn new(words: usize) -> Result<Self, Limit> {
-        Ok(Store { words, set: Set::new()?, parts: (words > 1).then(Parts::new).transpose()? })
+    pub(crate) fn new(layout: &Layout) -> Result<Self, Limit> {
+        let parts = layout.halves().map(Parts::new).collect::<Result<_, _>>()?;
+        Ok(Store { stride: layout.stride(), set: Set::new()?, parts })
     }
 
     /// How many states there are; more while some are being inserted.
@@ -38,23 +35,11 @@ impl Store {
         self.set.len()
     }
 
-    /// Inserts `states`, and appends the new ones to `added`.
+    /// Inserts `states`, and appends the keys of the new ones to `added`.
     ///
     /// Returns false, with none inserted, if [`Store::make_room`] is needed first.
-    pub(crate) fn insert(
-        &self,
-        states: &[u64],
-        workspace: &mut Workspace,
-        added: &mut Vec<u64>,
-    ) -> bool {
-        let words = self.words;
-        match self.keys(states, words, workspace) {
-            None => false,
-            Some(keys) if words == 1 => self.set.insert(keys, |at| added.push(keys[at])),
-            Some(keys) => {
-                self.set.insert(keys, |at| added.extend_from_slice(&states[at * words..][..words]))
-            }
-        }
+    pub(crate) fn insert(&self, states: &[u64], room: &mut Vec<u64>, added: &mut Vec<u64>) -> bool {
+        self.keys(states, self.stride, room).is_some_and(|keys| self.set.insert(keys, added))
     }
 
     /// Grows what has stopped an insertion, with room for `more` states.
@@ -63,38 +48,44 @@ impl Store {
         self.set.reserve(more, budget)
     }
 
+    /// The states with these keys.
+    #[inline]
+    pub(crate) fn states<'a>(&self, keys: &'a [u64], room: &'a mut Vec<u64>) -> &'a [u64] {
+        if self.parts.is_empty() {
+            return keys;
+        }
+        room.resize(keys.len() * self.stride, 0);
+        self.parts.iter().for_each(|parts| parts.restore_all(keys, self.stride, room));
+        let states = room.chunks_exact_mut(self.stride).zip(keys);
+        states.for_each(|(state, &key)| state[self.stride - 1] = key);
+        room
+    }
+
+    /// The key of the state at the start of each record. `None` if [`Store::make_room`] is needed,
+    /// which it never is for states that have been inserted.
+    #[inline]
+    pub(crate) fn keys<'a>(
+        &self,
+        records: &'a [u64],
+        record_words: usize,
+        room: &'a mut Vec<u64>,
+    ) -> Option<&'a [u64]> {
+        if record_words == 1 {
+            return Some(records);
+        }
+        room.clear();
+        room.extend(records.chunks_exact(record_words).map(|record| record[self.stride - 1]));
+        self.parts.iter().all(|parts| parts.number_all(records, record_words, room)).then_some(room)
+    }
+
     /// Every state has a slot of its own below this, until the store grows.
     pub(crate) fn slots(&self) -> usize {
         self.set.slots()
     }
 
-    /// Tells `found` the slot of the state at the start of each record. They have all been inserted.
-    pub(crate) fn locate(
-        &self,
-        records: &[u64],
-        stride: usize,
-        workspace: &mut Workspace,
-        found: impl FnMut(usize),
-    ) {
-        self.set.locate(self.keys(records, stride, workspace).expect("no part is new"), found);
-    }
-
-    fn keys<'a>(
-        &self,
-        records: &'a [u64],
-        stride: usize,
-        Workspace { parts: workspace, keys }: &'a mut Workspace,
-    ) -> Option<&'a [u64]> {
-        match &self.parts {
-            Some(parts) => {
-                parts.compress(records, (self.words, stride), workspace, keys).then_some(keys)
-            }
-            None if stride == 1 => Some(records),
-            None => {
-                keys.clear();
-                keys.extend(records.iter().step_by(stride));
-                Some(keys)
-            }
-        }
+    /// Tells `found` the slot of each key. Their states have all been inserted.
+    #[inline]
+    pub(crate) fn locate(&self, keys: &[u64], found: impl FnMut(usize)) {
+        self.set.locate(keys, found);
     }
 }

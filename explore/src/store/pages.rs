@@ -4,6 +4,7 @@
 use super::line::Line;
 use memmap2::MmapMut;
 use reglue_base::Limit;
+use std::sync::atomic::AtomicU64;
 
 const HUGE_PAGE: usize = 2 << 20;
 
@@ -37,6 +38,11 @@ impl Pages {
     pub(super) fn lines(&self) -> &[Line] {
         // SAFETY: the mapping holds that many aligned lines from `start`, and any bits are valid.
         unsafe { std::slice::from_raw_parts(self.start, self.lines) }
+    }
+
+    #[inline]
+    pub(super) fn words(&self) -> &[AtomicU64] {
+        self.lines().as_flattened()
     }
 
     /// Gives the memory of these lines back to the system. They then hold zeros or what they held.

@@ -47,9 +47,9 @@ impl<'a> Table<'a> {
         ((mixed ^ mixed >> 32).wrapping_mul(0xd6e8_feb8_6659_fd93) >> self.shift) as usize
     }
 
-    /// Calls `visit` with the start of each block of keys and their homes, once those lines are on their way.
+    /// Calls `visit` with each block of keys and their homes, once those lines are on their way.
     #[inline]
-    fn for_each_block(self, keys: &[u64], mut visit: impl FnMut(usize, &[u64], &[usize; BLOCK])) {
+    fn for_each_block(self, keys: &[u64], mut visit: impl FnMut(&[u64], &[usize; BLOCK])) {
         const RING: usize = AHEAD / BLOCK + 1;
         let mut homes = [[0; BLOCK]; RING];
         let mut coming = keys.chunks(BLOCK).enumerate();
@@ -63,7 +63,7 @@ impl<'a> Table<'a> {
         (1..RING).for_each(|_| fetch(&mut homes));
         for (number, block) in keys.chunks(BLOCK).enumerate() {
             fetch(&mut homes);
-            visit(number * BLOCK, block, &homes[number % RING]);
+            visit(block, &homes[number % RING]);
         }
     }
 
@@ -138,16 +138,16 @@ impl Set {
         self.pages.lines().len() * SLOTS
     }
 
-    /// Inserts the keys, and tells `added` the position of each new one.
+    /// Inserts the keys, and appends the new ones to `added`.
     ///
     /// Returns false, with none inserted, if there may not be room.
     #[inline]
-    pub(super) fn insert(&self, keys: &[u64], mut added: impl FnMut(usize)) -> bool {
+    pub(super) fn insert(&self, keys: &[u64], added: &mut Vec<u64>) -> bool {
         let fits = self.claimed.fetch_add(keys.len(), Relaxed) + keys.len() <= self.capacity;
         let mut unused = keys.len();
         if fits {
             let table = Table::new(&self.pages);
-            table.for_each_block(keys, |start, block, homes| {
+            table.for_each_block(keys, |block, homes| {
                 // Most keys are known, but which is hard to predict, so this loop has no branch.
                 let mut absent = 0u64;
                 for (&key, &home) in block.iter().zip(homes).rev() {
@@ -159,7 +159,7 @@ impl Set {
                     absent &= absent - 1;
                     if table.insert(block[at] | TAKEN, homes[at]) {
                         unused -= 1;
-                        added(start + at);
+                        added.push(block[at]);
                     }
                 }
             });
@@ -172,7 +172,7 @@ impl Set {
     #[inline]
     pub(super) fn locate(&self, keys: &[u64], mut found: impl FnMut(usize)) {
         let table = Table::new(&self.pages);
-        table.for_each_block(keys, |_, block, homes| {
+        table.for_each_block(keys, |block, homes| {
             block
                 .iter()
                 .zip(homes)
