@@ -21,11 +21,16 @@ mod check;
 mod layout;
 mod lower;
 mod model;
+mod passes;
 mod predicate;
+mod prove;
+pub mod random;
 mod scope;
 pub mod syntax;
 
 pub use layout::{Holds, Instance, Layout, Queue};
 pub use model::{Change, Model, Site};
+pub use passes::{Likeness, Pass, same_steps};
 pub use predicate::Predicate;
+pub use prove::Access;
 pub use scope::{Scope, Visible};

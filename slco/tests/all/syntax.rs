@@ -1,12 +1,9 @@
 //! Reading and printing.
 
-use reglue_base::{Location, Source, Span};
+use crate::place;
+use reglue_base::{Source, Span};
 use reglue_lts::random::for_each_seed;
 use reglue_slco::syntax::*;
-
-fn place(text: &str) -> Location {
-    Source::new("test", text).at(Span::new(0, text.len()))
-}
 
 fn model(text: &str, dialect: Dialect) -> Model {
     parse_model(&Source::new("test", text), dialect).unwrap_or_else(|error| panic!("{error}"))
