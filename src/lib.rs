@@ -4,6 +4,7 @@ pub mod explore;
 pub mod export;
 pub mod model;
 pub mod relate;
+pub mod trace;
 pub mod verify;
 
 pub use reglue_base::{

@@ -35,8 +35,17 @@ pub(crate) struct Equation {
     /// A fixpoint variable is an operand that points back at its binder.
     pub(crate) operands: Vec<Node>,
     pub(crate) origin: Location,
-    /// Whether this is the negation of what is written at `origin`.
-    pub(crate) negated: bool,
+    /// What its truth comes to, if it is the whole of something that the user wrote.
+    pub(crate) says: Option<Fact>,
+}
+
+/// A part of a property, with its truth in some state.
+#[derive(Clone, Debug)]
+pub struct Fact {
+    /// Where the part is written.
+    pub place: Location,
+    /// Its truth.
+    pub holds: bool,
 }
 
 /// Equations in blocks of mutual recursion. A block comes after those it uses, and within
@@ -95,6 +104,12 @@ impl Equation {
             Operator::Fixpoint { priority } => Some(priority),
             _ => None,
         }
+    }
+
+    /// What it comes to when the equation has this value.
+    pub(crate) fn fact(&self, value: bool) -> Option<Fact> {
+        let said = self.says.clone().filter(|_| !matches!(self.operator, Operator::Constant(_)))?;
+        Some(Fact { holds: said.holds == value, ..said })
     }
 
     pub(crate) fn is_modal(&self) -> bool {

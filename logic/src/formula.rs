@@ -17,6 +17,17 @@ pub(crate) struct Formula {
     pub(crate) shape: Shape,
     /// What the user wrote for it: inside a pattern of the library, that is the call.
     pub(crate) origin: Location,
+    pub(crate) author: Author,
+}
+
+/// Who wrote a formula.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Author {
+    User,
+    /// The library, as the whole of what the user called.
+    Pattern,
+    /// The library or this crate, as a part of something else.
+    Detail,
 }
 
 #[derive(Clone, Debug)]
@@ -70,6 +81,19 @@ pub(crate) enum Regular {
 }
 
 impl Formula {
+    /// A part of the formula at `origin` that has no text of its own.
+    pub(crate) fn detail(shape: Shape, origin: &Location) -> Self {
+        Formula { shape, origin: origin.clone(), author: Author::Detail }
+    }
+
+    /// A conjunction or disjunction of any number of formulas.
+    pub(crate) fn junction(all: bool, mut operands: Vec<Formula>) -> Shape {
+        match operands.len() {
+            0 | 1 => operands.pop().map_or(Shape::Constant(all), |only| only.shape),
+            _ => Shape::Junction { all, operands },
+        }
+    }
+
     /// Calls `visit` on the action formula of every step.
     pub(crate) fn each_action(&mut self, visit: &mut impl FnMut(&mut Action)) {
         match &mut self.shape {

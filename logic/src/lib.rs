@@ -13,12 +13,12 @@
 //! # Ok::<(), reglue_base::Error>(())
 //! ```
 
-#![allow(dead_code)]
-
 mod abstraction;
 mod action;
 mod equations;
+mod evidence;
 mod formula;
+mod monitor;
 mod print;
 mod properties;
 pub mod random;
@@ -31,9 +31,13 @@ mod system;
 #[cfg(test)]
 mod tests;
 mod unfold;
+mod vacuity;
 
 pub use abstraction::{Abstraction, Class, Mention, Sight};
+pub use equations::Fact;
+pub use evidence::{Evidence, Step};
 pub use formula::Predicate;
+pub use monitor::{Condition, Finish, LabelTest, Monitor, Transition};
 pub use print::spell_label;
 pub use properties::{Machine, Properties, Property};
 pub use relation::Need;

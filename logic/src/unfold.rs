@@ -1,8 +1,8 @@
 //! From a formula to its equations. `negated` tells whether the negation of a part is wanted.
 
 use crate::action::Action;
-use crate::equations::{Equation, Equations, Node, Operator, favoured_by};
-use crate::formula::{Formula, Regular, Shape};
+use crate::equations::{Equation, Equations, Fact, Node, Operator, favoured_by};
+use crate::formula::{Author, Formula, Regular, Shape};
 use reglue_base::Location;
 use rustc_hash::FxHashMap;
 
@@ -33,6 +33,15 @@ static ANY_STEP: Action = Action::Constant(true);
 
 impl<'a> Unfolder<'a> {
     fn formula(&mut self, formula: &'a Formula, negated: bool) -> Node {
+        let first_new = self.nodes.len();
+        let node = self.shape(formula, negated);
+        if node >= first_new && formula.author != Author::Detail {
+            self.nodes[node].says = Some(Fact { place: formula.origin.clone(), holds: !negated });
+        }
+        node
+    }
+
+    fn shape(&mut self, formula: &'a Formula, negated: bool) -> Node {
         let stem = Stem { origin: &formula.origin, negated };
         match &formula.shape {
             Shape::Constant(value) => self.constant(*value != negated, stem),
@@ -183,12 +192,7 @@ impl<'a> Unfolder<'a> {
     }
 
     fn add(&mut self, operator: Operator, operands: Vec<Node>, stem: Stem) -> Node {
-        self.nodes.push(Equation {
-            operator,
-            operands,
-            origin: stem.origin.clone(),
-            negated: stem.negated,
-        });
+        self.nodes.push(Equation { operator, operands, origin: stem.origin.clone(), says: None });
         self.nodes.len() - 1
     }
 }

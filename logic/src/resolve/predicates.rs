@@ -1,7 +1,6 @@
 //! Resolving state predicates, as far as that needs no more of a model than its machines.
 
 use super::scope::{Meaning, Scope};
-use super::states::junction_of;
 use super::{ENDED, Resolved, Resolver};
 use crate::formula::{Formula, Predicate, Shape};
 use crate::syntax::Expr;
@@ -52,14 +51,14 @@ impl<'a> Resolver<'a> {
         if machines.is_empty() || machines.iter().any(|machine| machine.finals.is_empty()) {
             return Shape::Constant(false);
         }
-        let formula = |shape| Formula { shape, origin: origin.clone() };
+        let formula = |shape| Formula::detail(shape, origin);
         let each = machines.iter().map(|machine| {
             let finals = machine.finals.iter().map(|state| {
                 formula(self.predicate(&format!("{}@{state}", machine.name), origin.clone(), true))
             });
-            formula(junction_of(false, finals.collect()))
+            formula(Formula::junction(false, finals.collect()))
         });
-        junction_of(true, each.collect())
+        Formula::junction(true, each.collect())
     }
 
     fn awaits_machines(&self, text: &str) -> bool {

@@ -52,6 +52,10 @@ impl<'a> Scope<'a> {
         self.call.clone().unwrap_or_else(|| self.source.at(span))
     }
 
+    pub(super) fn in_library(&self) -> bool {
+        self.call.is_some()
+    }
+
     pub(super) fn with(&self, name: &'a str, meaning: Meaning<'a>) -> Self {
         let link = Link { name, meaning, outer: self.names.clone() };
         Scope { names: Some(Rc::new(link)), ..self.clone() }
@@ -108,7 +112,7 @@ impl<'a> Resolver<'a> {
         scope: &Scope<'a>,
         as_state: bool,
     ) -> Resolved<Option<(&'a Expr, Scope<'a>)>> {
-        let (word, in_library) = (scope.text(name), scope.call.is_some());
+        let (word, in_library) = (scope.text(name), scope.in_library());
         let files = if in_library { &*BUILT_IN } else { self.files };
         let mut candidates: Vec<_> =
             files.named(word).filter(|found| found.0 < scope.horizon).collect();

@@ -5,7 +5,7 @@ use super::macros::BUILT_IN;
 use super::scope::{Meaning, Scope};
 use super::{ENDED, Resolved, Resolver, refuse};
 use crate::action::Action;
-use crate::formula::{Formula, Regular, Shape};
+use crate::formula::{Author, Formula, Regular, Shape};
 use crate::syntax::{Expr, Kind};
 
 impl<'a> Resolver<'a> {
@@ -16,10 +16,17 @@ impl<'a> Resolver<'a> {
         negated: bool,
     ) -> Resolved<Formula> {
         self.nested(expr, scope, |this| {
+            let called_by_user = !scope.in_library();
             let (expr, scope) = this.expand(expr, scope, true)?;
+            let author = match (scope.in_library(), called_by_user) {
+                (false, _) => Author::User,
+                (true, true) => Author::Pattern,
+                (true, false) => Author::Detail,
+            };
             Ok(Formula {
                 shape: this.shape(expr, &scope, negated)?,
                 origin: scope.origin(expr.span),
+                author,
             })
         })
     }
@@ -112,7 +119,7 @@ impl<'a> Resolver<'a> {
             return Ok(Shape::Modal { all, path, then: Box::new(body) });
         }
         let weak = word.ends_with('G');
-        let constant = Formula { shape: Shape::Constant(!weak), origin };
+        let constant = Formula::detail(Shape::Constant(!weak), &origin);
         Ok(Shape::Until {
             all,
             weak,
@@ -156,7 +163,7 @@ impl<'a> Resolver<'a> {
                 for value in values {
                     operands.push(self.state(body, &scope.with(name, value), negated)?);
                 }
-                Ok(junction_of(all, operands))
+                Ok(Formula::junction(all, operands))
             }
             Domain::SomeMachines => {
                 self.names.awaits_machines.get_or_insert_with(|| scope.origin(domain.span));
@@ -212,12 +219,5 @@ impl<'a> Resolver<'a> {
                 Err(error.suggest(word, known.filter(|name| *name != word)).help(help).into())
             }
         }
-    }
-}
-
-pub(super) fn junction_of(all: bool, mut operands: Vec<Formula>) -> Shape {
-    match operands.len() {
-        0 | 1 => operands.pop().map_or(Shape::Constant(all), |only| only.shape),
-        _ => Shape::Junction { all, operands },
     }
 }

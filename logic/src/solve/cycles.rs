@@ -1,6 +1,6 @@
 //! Cycles of the game on which one player wins, and which are fair runs of the model.
 
-use super::game::{Game, Numbers, Vertex};
+use super::game::{Game, Move, Numbers, Vertex};
 use crate::Movers;
 use crate::equations::{Node, favoured_by};
 use fixedbitset::FixedBitSet;
@@ -37,8 +37,17 @@ impl Fairness<'_> {
         }
     }
 
+    /// The duties that remain after a move.
+    pub(crate) fn after(&self, next: Move, mut duties: FixedBitSet) -> FixedBitSet {
+        if let Some(edge) = next.edge {
+            self.take(edge, &mut duties);
+            self.visit(next.to.state, &mut duties);
+        }
+        duties
+    }
+
     /// Removes the duties that taking a transition meets.
-    pub(crate) fn take(&self, edge: u32, duties: &mut FixedBitSet) {
+    fn take(&self, edge: u32, duties: &mut FixedBitSet) {
         self.movers.of(edge as usize).iter().for_each(|&machine| duties.remove(machine));
     }
 }

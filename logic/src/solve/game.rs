@@ -49,7 +49,7 @@ impl<'a> Game<'a> {
     }
 
     #[inline]
-    pub(super) fn transitions(&self, backward: bool) -> &'a Lts {
+    pub(crate) fn transitions(&self, backward: bool) -> &'a Lts {
         if backward { self.system.reversed() } else { self.system.lts }
     }
 
