@@ -33,7 +33,7 @@ pub use evidence::{Difference, Formula};
 
 use contract::Contracted;
 use quotient::quotient;
-use refine::{Goal, refine};
+use refine::{Blocks, Goal, refine};
 use reglue_base::{Budget, Limit};
 use reglue_lts::{Lts, Relation, State};
 use std::borrow::Cow;
@@ -54,10 +54,15 @@ pub fn partition<'a>(
     budget: &Budget,
 ) -> Result<Partition, Limit> {
     let system = Contracted::new(lts.into(), relation, budget)?;
-    let blocks = refine(&system, Goal::Classes, budget)?;
-    let (number, count) = quotient::number_blocks(&system, &blocks);
-    let class = system.images().map(|state| number[blocks.of[state as usize] as usize]).collect();
-    Ok(Partition { class, count })
+    Ok(numbered(&system, &refine(&system, Goal::Classes, budget)?))
+}
+
+fn numbered(system: &Contracted, blocks: &Blocks) -> Partition {
+    let (number, count) = quotient::number_blocks(system, blocks);
+    Partition {
+        class: system.images().map(|state| number[blocks.of[state as usize] as usize]).collect(),
+        count,
+    }
 }
 
 /// The least system that is bisimilar to `lts`, starting in state 0.

@@ -8,6 +8,9 @@ use super::{Blocks, History};
 use fixedbitset::FixedBitSet;
 use reglue_lts::{State, memory};
 
+/// How far ahead a loop prefetches.
+const AHEAD: usize = 16;
+
 /// The dirty states of one block, as they follow each other in the line.
 #[derive(Clone, Copy)]
 pub(super) struct Segment {
@@ -77,6 +80,11 @@ impl Members {
         self.blocks[self.block_of(state) as usize].size > 1
     }
 
+    #[inline]
+    pub(super) fn prefetch(&self, state: State) {
+        memory::prefetch(&self.block_of, state as usize);
+    }
+
     pub(super) fn separates(&self, [a, b]: [State; 2]) -> bool {
         self.block_of(a) != self.block_of(b)
     }
@@ -111,22 +119,27 @@ impl Members {
         self.tidy = Some(open);
     }
 
-    /// Lines up `dirty`. The states of one block keep their order.
+    /// Lines up the open states of `dirty`. The states of one block keep their order.
     pub(super) fn line_up(&mut self, dirty: &[State], segments: &mut Vec<Segment>) {
         if self.lists.len() + dirty.len() > self.lists.capacity() {
             self.make_lists();
         }
         self.tidy = None;
         self.line = self.lists.len();
-        self.lists.extend_from_slice(dirty);
         segments.clear();
-        for &state in dirty {
-            let block = self.block_of(state);
-            let count = &mut self.blocks[block as usize].cursor;
-            if *count == 0 {
-                segments.push(Segment { block, len: 0 });
+        for (position, &state) in dirty.iter().enumerate() {
+            if let Some(&coming) = dirty.get(position + AHEAD) {
+                memory::prefetch(&self.blocks, self.block_of(coming) as usize);
             }
-            *count += 1;
+            let number = self.block_of(state);
+            let block = &mut self.blocks[number as usize];
+            if block.size > 1 {
+                if block.cursor == 0 {
+                    segments.push(Segment { block: number, len: 0 });
+                }
+                block.cursor += 1;
+                self.lists.push(state);
+            }
         }
         let mut end = self.line as u32;
         for segment in segments.iter_mut() {
@@ -135,9 +148,11 @@ impl Members {
         }
         if segments.len() > 1 {
             for &state in dirty {
-                let cursor = &mut self.blocks[self.block_of[state as usize] as usize].cursor;
-                self.lists[*cursor as usize] = state;
-                *cursor += 1;
+                let block = &mut self.blocks[self.block_of[state as usize] as usize];
+                if block.size > 1 {
+                    self.lists[block.cursor as usize] = state;
+                    block.cursor += 1;
+                }
             }
         }
         segments.iter().for_each(|segment| self.blocks[segment.block as usize].cursor = 0);
@@ -168,7 +183,7 @@ impl Members {
         &mut self,
         segments: &[Segment],
         mut sizes: &[u32],
-        is_dirty: &FixedBitSet,
+        dirty: Option<&FixedBitSet>,
     ) -> usize {
         let (mut start, mut moved) = (self.line as u32, 0);
         for &Segment { block, len } in segments {
@@ -196,7 +211,7 @@ impl Members {
                 self.open_states -= usize::from(size == 1);
                 start += size;
             }
-            if stays.is_some() && clean > 0 {
+            if let Some(is_dirty) = dirty.filter(|_| stays.is_some() && clean > 0) {
                 let mut end = old.start as usize;
                 for position in old.start as usize..(old.start + old.listed) as usize {
                     let state = self.lists[position];

@@ -3,21 +3,30 @@
 //! A round splits blocks by the signatures of their *dirty* states. While much changes, all states are dirty.
 //! Later only those are that reach a state which has moved, and the largest part of a block never moves,
 //! so each state moves at most log n times (Jacobs and Wißmann, "Fast coalgebraic bisimilarity minimization").
+//!
+//! That is fastest on most systems, but quadratic where each of many rounds has to sign a long silent path or a state
+//! with many transitions again. Once the rounds have cost as much as [`steady`] would, it takes over.
 
+mod dirty;
 mod history;
 mod members;
 mod predecessors;
 mod signature;
+mod steady;
+mod table;
 
 pub(crate) use history::History;
 
 use crate::contract::Contracted;
-use fixedbitset::FixedBitSet;
-use members::{Members, Segment};
+use dirty::Dirty;
+use members::Members;
 use predecessors::Predecessors;
 use reglue_base::{Budget, Limit};
 use reglue_lts::{State, memory};
 use signature::{Grouper, Round};
+
+/// Sweeping over this many states costs next to nothing.
+const SMALL: usize = if cfg!(test) { 4 } else { 1000 };
 
 /// When to stop.
 #[derive(Clone, Copy)]
@@ -38,113 +47,68 @@ pub(crate) struct Blocks {
 }
 
 pub(crate) fn refine(system: &Contracted, goal: Goal, budget: &Budget) -> Result<Blocks, Limit> {
+    let size = system.lts.state_count() + system.lts.edges().len();
+    refine_with_patience(system, goal, (1 << 22) + 6 * size * size.ilog2() as usize, budget)
+}
+
+/// `patience` is how many states and transitions the rounds may look at.
+pub(crate) fn refine_with_patience(
+    system: &Contracted,
+    goal: Goal,
+    patience: usize,
+    budget: &Budget,
+) -> Result<Blocks, Limit> {
     let (states, transitions) = (system.lts.state_count(), system.lts.edges().len());
     budget.report("minimising", states as u64, transitions as u64)?;
     budget.reserve(16 * states as u64)?;
-    let mut refinement = Refinement {
-        system,
-        members: Members::one_block(states, matches!(goal, Goal::Separate(_))),
-        predecessors: None,
-        dirty: Vec::new(),
-        is_dirty: FixedBitSet::new(),
-        segments: Vec::new(),
-        wasted: 0,
-        silent_groups: memory::zeroed(if system.skips { states } else { 0 }),
-    };
-    let (mut grouper, mut sizes) = (Grouper::default(), Vec::new());
-    let (mut moved, mut first_new, mut unchecked) = (states, 0, 0);
-    while moved > 0 && !matches!(goal, Goal::Separate(pair) if refinement.members.separates(pair)) {
-        let all_dirty = refinement.sweep_pays(moved);
-        if all_dirty {
-            refinement.members.line_up_all(&mut refinement.segments);
+    let mut members = Members::one_block(states, matches!(goal, Goal::Separate(_)));
+    let group = memory::zeroed(if system.skips { states } else { 0 });
+    let (mut grouper, mut segments, mut sizes) = (Grouper::default(), Vec::new(), Vec::new());
+    let mut finder: Option<Dirty> = None;
+    let (mut moved, mut first_new, mut wasted, mut work, mut next_check) = (states, 0, 0, 0, 0);
+    while moved > 0 && !matches!(goal, Goal::Separate(pair) if members.separates(pair)) {
+        if work >= patience {
+            drop((finder, grouper, group));
+            return steady::finish(system, members.into_blocks(), budget);
+        }
+        let open = members.open_states();
+        let much_moved = moved * (2 + transitions / states).min(16) >= open;
+        // A few sweeps that find little are still cheaper than finding the predecessors.
+        wasted += if much_moved { 0 } else { open };
+        let sweeps = match finder {
+            None => wasted <= states / 2 + SMALL,
+            Some(_) => much_moved && open * 8 >= states,
+        };
+        let dirty = if sweeps {
+            members.line_up_all(&mut segments);
+            None
         } else {
-            refinement.line_up_dirty(first_new, budget)?;
-        }
-        first_new = refinement.members.count();
-        let Refinement { members, segments, is_dirty, silent_groups, dirty, .. } = &mut refinement;
+            let dirty = match &mut finder {
+                Some(known) => known,
+                unknown => {
+                    let predecessors =
+                        Predecessors::new(system, |state| members.is_open(state), budget)?;
+                    unknown.insert(Dirty::new(predecessors, states))
+                }
+            };
+            work += dirty.find(&members, first_new);
+            members.line_up(&dirty.states, &mut segments);
+            Some(&dirty.set)
+        };
+        first_new = members.count();
         let (block, line) = members.line();
-        unchecked += line.len();
-        let is_clean = (!all_dirty).then_some(&*is_dirty);
-        let round = Round { system, block, dirty: is_clean, group: silent_groups };
-        round.group(&mut grouper, segments, line, &mut sizes);
-        moved = members.split(segments, &sizes, is_dirty);
-        dirty.drain(..).for_each(|state| is_dirty.remove(state as usize));
-        if unchecked > 1 << 16 {
+        work += line.len();
+        work += Round { system, block, dirty, group: &group }.group(
+            &mut grouper,
+            &segments,
+            line,
+            &mut sizes,
+        );
+        moved = members.split(&segments, &sizes, dirty);
+        if work > next_check {
             budget.check_time()?;
-            unchecked = 0;
+            next_check = work + (1 << 16);
         }
     }
-    Ok(refinement.members.into_blocks())
-}
-
-struct Refinement<'a> {
-    system: &'a Contracted<'a>,
-    members: Members,
-    predecessors: Option<Predecessors>,
-    dirty: Vec<State>,
-    is_dirty: FixedBitSet,
-    segments: Vec<Segment>,
-    /// The states signed in sweeps that only put off finding the predecessors.
-    wasted: usize,
-    silent_groups: Vec<std::sync::atomic::AtomicU32>,
-}
-
-impl Refinement<'_> {
-    /// Whether it is cheaper to sign all states than to find the dirty ones.
-    fn sweep_pays(&mut self, moved: usize) -> bool {
-        const SMALL: usize = if cfg!(test) { 4 } else { 1000 };
-        let (states, open) = (self.system.lts.state_count(), self.members.open_states());
-        let degree = self.system.lts.edges().len() / states + 1;
-        let much_moved = moved * degree.min(16) * 4 >= open;
-        if self.predecessors.is_some() {
-            return much_moved && open * 8 >= states;
-        }
-        self.wasted += if much_moved { 0 } else { open };
-        self.wasted <= states / 2 + SMALL
-    }
-
-    /// Lines up the states that reach the blocks from `first_new` on, by silent steps inside their own block and one more step.
-    fn line_up_dirty(&mut self, first_new: u32, budget: &Budget) -> Result<(), Limit> {
-        let Refinement { system, members, dirty, is_dirty, segments, .. } = self;
-        let predecessors = match &mut self.predecessors {
-            Some(known) => known,
-            unknown => {
-                is_dirty.grow(system.lts.state_count());
-                *dirty = memory::with_capacity(system.lts.state_count());
-                unknown.insert(Predecessors::new(system, |state| members.is_open(state), budget)?)
-            }
-        };
-        let mut mark = |dirty: &mut Vec<State>, state: State| {
-            if !is_dirty.contains(state as usize) && members.is_open(state) {
-                is_dirty.insert(state as usize);
-                dirty.push(state);
-            }
-        };
-        for block in first_new..members.count() {
-            for &target in members.listed(block) {
-                predecessors.visible(target).iter().for_each(|&source| mark(dirty, source));
-                for &source in predecessors.silent(target) {
-                    if members.block_of(source) != block {
-                        mark(dirty, source);
-                    }
-                }
-            }
-        }
-        let mut closed = 0;
-        while system.skips
-            && let Some(&target) = dirty.get(closed)
-        {
-            closed += 1;
-            for &source in predecessors.silent(target) {
-                if members.block_of(source) == members.block_of(target) {
-                    mark(dirty, source);
-                }
-            }
-        }
-        if system.skips {
-            dirty.sort_unstable();
-        }
-        members.line_up(dirty, segments);
-        Ok(())
-    }
+    Ok(members.into_blocks())
 }

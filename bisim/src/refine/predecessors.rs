@@ -47,6 +47,21 @@ impl Predecessors {
         Ok(Predecessors { skips, offsets, sources })
     }
 
+    pub(super) fn skips(&self) -> bool {
+        self.skips
+    }
+
+    /// Starts to load the rows of some of the targets that are coming up.
+    #[inline]
+    pub(super) fn prefetch(&self, coming: &[State]) {
+        const AHEAD: usize = 12;
+        if let Some(&far) = coming.get(2 * AHEAD) {
+            let row = |target| (target as usize) << u8::from(self.skips);
+            memory::prefetch(&self.offsets, row(far));
+            memory::prefetch(&self.sources, self.offsets[row(coming[AHEAD])] as usize);
+        }
+    }
+
     #[inline]
     pub(super) fn visible(&self, target: State) -> &[State] {
         self.row((target as usize) << u8::from(self.skips))

@@ -5,18 +5,13 @@
 //! Martens and Laveaux's inductive signatures: none is larger than its state's row. They are compared in full, never by hash.
 
 use super::members::Segment;
+use super::table::{CLEAN, INERT, Signatures, Step};
 use crate::contract::Contracted;
 use fixedbitset::FixedBitSet;
 use rayon::prelude::*;
 use reglue_lts::{Label, State, memory};
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-/// A label in the high half, and a block or group in the low.
-type Step = u64;
-/// The high half of a silent step inside the block. It sorts last.
-const INERT: Step = (u32::MAX as Step) << 32;
-/// The group of the states that are not dirty.
-const CLEAN: u32 = 0;
 /// How many states a thread takes at least.
 const TASK: usize = if cfg!(test) { 16 } else { 1 << 13 };
 /// How many states have their steps fetched together, so that the cache misses overlap.
@@ -33,7 +28,18 @@ pub(super) struct Round<'a> {
 }
 
 impl Round<'_> {
-    /// Sorts each segment of `line` by group, keeping the order inside a group, and gives the groups' `sizes`.
+    /// Replaces the target of each inert step by its group.
+    #[inline]
+    fn name_groups(&self, steps: &mut [Step]) {
+        for step in steps.iter_mut().filter(|step| **step >= INERT) {
+            let target = *step as u32 as usize;
+            let is_dirty = self.dirty.is_none_or(|dirty| dirty.contains(target));
+            *step = INERT | if is_dirty { self.group[target].load(Relaxed) } else { CLEAN } as Step;
+        }
+    }
+
+    /// Sorts each segment of `line` by group, keeping the order inside a group, and fills in the groups' `sizes`.
+    /// Gives the number of transitions looked at.
     ///
     /// Where there are silent steps, each segment must be in rising order.
     pub(super) fn group(
@@ -42,10 +48,11 @@ impl Round<'_> {
         segments: &[Segment],
         mut line: &mut [State],
         sizes: &mut Vec<u32>,
-    ) {
+    ) -> usize {
         sizes.clear();
         if segments.len() == line.len() {
-            return sizes.resize(line.len(), 1);
+            sizes.resize(line.len(), 1);
+            return 0;
         }
         if line.len() < 2 * TASK || segments.len() == 1 {
             return grouper.group(self, segments, line, sizes);
@@ -59,14 +66,14 @@ impl Round<'_> {
                 (first, len) = (last + 1, 0);
             }
         }
-        let found: Vec<Vec<u32>> = (tasks.into_par_iter())
+        let found: Vec<(usize, Vec<u32>)> = (tasks.into_par_iter())
             .map_init(Grouper::default, |grouper, (segments, line)| {
                 let mut sizes = Vec::new();
-                grouper.group(self, segments, line, &mut sizes);
-                sizes
+                (grouper.group(self, segments, line, &mut sizes), sizes)
             })
             .collect();
-        found.iter().for_each(|found| sizes.extend_from_slice(found));
+        found.iter().for_each(|(_, found)| sizes.extend_from_slice(found));
+        found.iter().map(|(work, _)| work).sum()
     }
 }
 
@@ -76,6 +83,7 @@ pub(super) struct Grouper {
     /// The steps of a batch of states, and where each state's end.
     steps: Vec<Step>,
     ends: Vec<usize>,
+    previous: Vec<Step>,
     signatures: Signatures,
     /// The group of each state of the segment.
     groups: Vec<u32>,
@@ -89,8 +97,8 @@ impl Grouper {
         segments: &[Segment],
         line: &mut [State],
         sizes: &mut Vec<u32>,
-    ) {
-        let (mut position, mut fetched, mut next) = (0, 0, 0);
+    ) -> usize {
+        let (mut position, mut fetched, mut next, mut work) = (0, 0, 0, 0);
         for segment in segments {
             let (start, end) = (position, position + segment.len as usize);
             self.signatures.clear(end - start);
@@ -98,31 +106,54 @@ impl Grouper {
             while position < end {
                 if position == fetched {
                     fetched = line.len().min(position + BATCH);
-                    self.fetch(round, &line[position..], fetched - position);
-                    next = 0;
+                    self.fetch(round, &line[position..fetched]);
+                    (next, work) = (0, work + self.steps.len());
+                    if self.signatures.is_large() {
+                        self.ends
+                            .windows(2)
+                            .for_each(|row| self.signatures.prefetch(&self.steps[row[0]..row[1]]));
+                    }
                 }
                 let steps = &mut self.steps[self.ends[next]..self.ends[next + 1]];
-                let group = if round.system.skips {
-                    let group = self.signatures.inductive_group(round, steps);
-                    round.group[line[position] as usize].store(group, Relaxed);
-                    group
-                } else {
-                    self.signatures.intern(as_set(steps))
+                if round.system.skips {
+                    round.name_groups(steps);
+                }
+                // Neighbours in a block often have the same steps in the same order.
+                let group = match self.groups.last() {
+                    Some(&group)
+                        if steps.len() == self.previous.len()
+                            && steps
+                                .iter()
+                                .zip(&self.previous)
+                                .fold(0, |diff, (a, b)| diff | a ^ b)
+                                == 0 =>
+                    {
+                        group
+                    }
+                    _ => {
+                        self.previous.clear();
+                        self.previous.extend(steps.iter().copied());
+                        self.signatures.group(as_set(steps))
+                    }
                 };
+                if round.system.skips {
+                    round.group[line[position] as usize].store(group, Relaxed);
+                }
                 self.groups.push(group);
                 (position, next) = (position + 1, next + 1);
             }
             self.sort(&mut line[start..end], sizes);
         }
+        work
     }
 
-    /// Fetches the steps of the first `count` of `states`. An inert step gets its target state for now.
-    fn fetch(&mut self, round: &Round, states: &[State], count: usize) {
+    /// Fetches the steps of `states`. An inert step gets its target state for now.
+    fn fetch(&mut self, round: &Round, states: &[State]) {
         let lts = &*round.system.lts;
         self.ends.clear();
         self.ends.push(0);
         let mut total = 0;
-        self.ends.extend(states[..count].iter().map(|&state| {
+        self.ends.extend(states.iter().map(|&state| {
             let row = lts.row(state);
             memory::prefetch(lts.edges(), row.start);
             memory::prefetch(lts.edges(), row.end.wrapping_sub(1));
@@ -130,7 +161,7 @@ impl Grouper {
             total
         }));
         self.steps.clear();
-        for &state in &states[..count] {
+        for &state in states {
             let own = if round.system.skips { round.block[state as usize] as Step } else { INERT };
             self.steps.extend(lts.outgoing(state).iter().map(|edge| {
                 const { assert!(Label::TAU.0 == 0) };
@@ -164,92 +195,6 @@ impl Grouper {
     }
 }
 
-/// The distinct signatures of one block. Their groups count from 1.
-#[derive(Default)]
-struct Signatures {
-    steps: Vec<Step>,
-    /// Group `g` has `steps[ends[g - 1]..ends[g]]`.
-    ends: Vec<u32>,
-    /// Open addressing: a signature's hash with its group, or zeros.
-    table: Vec<[u32; 2]>,
-}
-
-impl Signatures {
-    fn clear(&mut self, states: usize) {
-        self.steps.clear();
-        self.ends.clear();
-        self.ends.push(0);
-        self.table.clear();
-        self.table.resize((4 * states).next_power_of_two().min(256), [0; 2]);
-    }
-
-    fn count(&self) -> usize {
-        self.ends.len() - 1
-    }
-
-    #[inline]
-    fn of(&self, group: u32) -> &[Step] {
-        &self.steps[self.ends[group as usize - 1] as usize..self.ends[group as usize] as usize]
-    }
-
-    #[inline]
-    fn inductive_group(&mut self, round: &Round, steps: &mut [Step]) -> u32 {
-        for step in steps.iter_mut().filter(|step| **step >= INERT) {
-            let target = *step as u32 as usize;
-            let is_dirty = round.dirty.is_none_or(|dirty| dirty.contains(target));
-            *step =
-                INERT | if is_dirty { round.group[target].load(Relaxed) } else { CLEAN } as Step;
-        }
-        let signature = as_set(steps);
-        // A group that this state could join has steps to all its other groups, so it is the latest of them.
-        match signature.split_last() {
-            Some((&last, others)) if last > INERT && is_subset(others, self.of(last as u32)) => {
-                last as u32
-            }
-            _ => self.intern(signature),
-        }
-    }
-
-    #[inline]
-    fn intern(&mut self, signature: &[Step]) -> u32 {
-        const MIX: u64 = 0x9e37_79b9_7f4a_7c15;
-        let mixed = signature
-            .iter()
-            .fold(0, |hash: u64, step| (hash.rotate_left(23) ^ step).wrapping_mul(MIX));
-        let hash = ((mixed ^ mixed >> 32).wrapping_mul(MIX) >> 32) as u32
-            & if cfg!(test) { 3 } else { !0 };
-        let mask = self.table.len() - 1;
-        let mut slot = hash as usize & mask;
-        while let [found, group @ (1..)] = self.table[slot] {
-            if found == hash && self.of(group).iter().eq(signature) {
-                return group;
-            }
-            slot = (slot + 1) & mask;
-        }
-        self.steps.extend(signature.iter().copied());
-        self.ends.push(self.steps.len() as u32);
-        self.table[slot] = [hash, self.count() as u32];
-        if 2 * self.count() > mask {
-            self.grow();
-        }
-        self.count() as u32
-    }
-
-    #[cold]
-    fn grow(&mut self) {
-        let mut table: Vec<[u32; 2]> = memory::zeroed(2 * self.table.len());
-        let mask = table.len() - 1;
-        for &entry in self.table.iter().filter(|[_, group]| *group != 0) {
-            let mut slot = entry[0] as usize & mask;
-            while table[slot][1] != 0 {
-                slot = (slot + 1) & mask;
-            }
-            table[slot] = entry;
-        }
-        self.table = table;
-    }
-}
-
 /// Sorts `steps`, and gives them without repeats.
 #[inline]
 fn as_set(steps: &mut [Step]) -> &[Step] {
@@ -275,9 +220,4 @@ fn as_set(steps: &mut [Step]) -> &[Step] {
         steps[last] = step;
     }
     &steps[..=last]
-}
-
-#[inline]
-fn is_subset(part: &[Step], whole: &[Step]) -> bool {
-    part.len() <= whole.len() && part.iter().all(|step| whole.binary_search(step).is_ok())
 }

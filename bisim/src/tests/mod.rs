@@ -84,6 +84,40 @@ fn classes_are_those_of_the_definition() {
 }
 
 #[test]
+fn the_steady_algorithm_finishes_from_any_round() {
+    for_each_seed(4000, |rng| {
+        let most_states = [8, 25, 200][rng.usize(..3)];
+        let (lts, budget) = (system(rng, most_states), Budget::default());
+        for relation in BISIMILARITIES {
+            let contracted = Contracted::new((&lts).into(), relation, &budget).unwrap();
+            let patience = rng.usize(..3) * lts.edges().len() * 2;
+            let blocks =
+                refine::refine_with_patience(&contracted, Goal::Classes, patience, &budget);
+            assert_eq!(
+                Ok(numbered(&contracted, &blocks.unwrap())),
+                partition(&lts, relation, &budget)
+            );
+        }
+    });
+}
+
+/// By rounds alone, each of these would take minutes.
+#[test]
+fn a_lossy_countdown_and_states_with_many_transitions_are_not_quadratic() {
+    const LENGTH: State = 60_000;
+    let countdown = |labels: &'static [&'static str]| {
+        let steps =
+            (0..LENGTH).flat_map(move |at| labels.iter().map(move |&label| (at, label, at + 1)));
+        steps.chain([(LENGTH, "ring", 0)])
+    };
+    let hubs = (0..LENGTH).flat_map(|at| [(LENGTH + 1, "set", at), (LENGTH + 2, "set", at)]);
+    let classes =
+        |lts: Lts| partition(lts, Relation::DpBranching, &Budget::default()).unwrap().count;
+    assert_eq!(classes(countdown(&["tick", "tau"]).collect()), LENGTH as usize + 1);
+    assert_eq!(classes(countdown(&["tick"]).chain(hubs).collect()), LENGTH as usize + 2);
+}
+
+#[test]
 fn a_reduced_system_is_bisimilar_minimal_and_reachable() {
     for_each_seed(1000, |rng| {
         let original = system(rng, 25);
