@@ -1,6 +1,6 @@
 //! State-space search over one step program.
 //!
-//! A front end lowers its model to a [`Program`]. Then [`count`], [`find`] and [`build`] search it,
+//! A front end lowers its model to a [`Program`]. Then [`count`], [`find`], [`reach`] and [`build`] search it,
 //! and the [`Interpreter`] steps through it.
 //!
 //! ```
@@ -31,6 +31,7 @@ mod network;
 mod packed;
 mod program;
 pub mod random;
+mod reduce;
 mod search;
 mod store;
 mod trace;
@@ -40,6 +41,7 @@ pub use program::{
     Action, Array, ArrayId, Binary, Expr, Fault, Part, Place, Program, Statement, Step, TableId,
     Temp, Unary, Var, Variable,
 };
+pub use reduce::reach;
 pub use search::{
     Counts, Engine, Finding, Goal, Options, Searched, StateSpace, build, count, find,
 };

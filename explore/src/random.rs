@@ -34,7 +34,7 @@ pub fn goal(rng: &mut Rng, program: &Program) -> Goal {
 /// A condition on the variables of `program`. Now and then it can raise a runtime error.
 pub fn condition(rng: &mut Rng, program: &Program) -> Expr {
     let careless = rng.u8(..16) == 0;
-    Generator { rng, program, temps: 0, careless }.condition(2)
+    Generator::new(rng, program, careless).condition(2)
 }
 
 fn states_up_to(program: &Program, most: usize) -> usize {
@@ -58,9 +58,16 @@ struct Generator<'a> {
     temps: u32,
     /// Whether to leave out, now and then, what keeps an expression from a runtime error.
     careless: bool,
+    /// The variables to choose from.
+    visible: Vec<Var>,
 }
 
-impl Generator<'_> {
+impl<'a> Generator<'a> {
+    fn new(rng: &'a mut Rng, program: &'a Program, careless: bool) -> Self {
+        let visible = (0..program.variables.len() as u32).map(Var).collect();
+        Generator { rng, program, temps: 0, careless, visible }
+    }
+
     fn program(rng: &mut Rng) -> Program {
         let mut program = Program::default();
         let machines: Vec<Var> = (0..rng.u32(1..=4))
@@ -78,10 +85,23 @@ impl Generator<'_> {
         }
         program.add_table((0..rng.u32(1..=6)).map(|_| rng.i32(-1..=5)).collect::<Vec<_>>());
         let careless = rng.u8(..4) == 0;
-        let mut generator = Generator { rng, program: &program, temps: 0, careless };
+        let mut generator = Generator::new(rng, &program, careless);
         let mut steps = Vec::new();
+        let (everything, modular) = (generator.visible.clone(), generator.rng.bool());
         for &machine in &machines {
             for source in program.variables[machine.index()].range.clone() {
+                // In a modular program each variable but the first has an owner, and some steps use no other.
+                let private = generator.rng.bool();
+                let data = everything[machines.len()..].iter().copied();
+                let own = data
+                    .filter(|variable| variable.index() % (machines.len() + 1) == machine.index());
+                let shared = (!private).then_some(Var(machines.len() as u32));
+                if modular {
+                    generator.visible = own.chain(shared).collect();
+                    if generator.visible.is_empty() {
+                        generator.visible.push(Var(machines.len() as u32));
+                    }
+                }
                 for _ in 0..generator.rng.u32(1..=2) {
                     steps.push(generator.step(steps.len() as u32, (machine, source), &machines));
                 }
@@ -127,7 +147,10 @@ impl Generator<'_> {
         match self.rng.u8(..14) {
             0..3 => Statement::Require(self.condition(2)),
             3 if outermost => {
+                // A slip here could mean billions of choices.
+                let careless = std::mem::take(&mut self.careless);
                 let (from, to) = (self.fit(1, &(0..=1)), self.fit(1, &(1..=3)));
+                self.careless = careless;
                 Statement::Choose { temp: self.fresh(), from, to }
             }
             4 if outermost => {
@@ -156,10 +179,11 @@ impl Generator<'_> {
         }
     }
 
-    /// A variable from number `first` on, more often an early one.
+    /// A visible variable from number `first` on, more often an early one.
     fn variable(&mut self, first: usize) -> Var {
-        let last = self.rng.usize(first..self.program.variables.len());
-        Var(self.rng.usize(first..=last) as u32)
+        let start = self.visible.iter().take_while(|variable| variable.index() < first).count();
+        let last = self.rng.usize(start..self.visible.len());
+        self.visible[self.rng.usize(start..=last)]
     }
 
     fn fresh(&mut self) -> Temp {

@@ -3,7 +3,7 @@
 use super::fields::Target;
 use super::kernel::{Emitter, READ_ONLY};
 use super::values::{Arithmetic, Number, Truth};
-use crate::program::{ArrayId, Binary, Expr, Unary, Var};
+use crate::program::{ANY, ArrayId, Binary, Expr, Unary, Var, hull};
 use cranelift_codegen::ir::InstBuilder;
 use cranelift_codegen::ir::types::{I32, I64};
 
@@ -138,15 +138,7 @@ impl Emitter<'_> {
         let offset = self.code.ins().ishl_imm_u(index, 2);
         let address = self.code.ins().iadd_imm_u(offset, table.as_ptr().expose_provenance() as i64);
         let entry = self.code.ins().load(I32, READ_ONLY, address, 0);
-        if table.len() > SHORT {
-            return Number::unbounded(entry);
-        }
-        let entries = table.iter().map(|&entry| i64::from(entry));
-        Number::new(
-            entry,
-            entries.clone().fold(i64::MAX, i64::min),
-            entries.fold(i64::MIN, i64::max),
-        )
+        Number::new(entry, if table.len() > SHORT { ANY } else { hull(table) })
     }
 
     /// Emits what is evaluated only if `condition` holds.

@@ -6,7 +6,7 @@
 use super::kernel::{Emitter, READ_ONLY, WRITABLE};
 use super::values::{Arithmetic, Number, Pattern, Truth};
 use crate::packed::Field;
-use crate::program::{Array, ArrayId, Binary, Var};
+use crate::program::{ANY, Array, ArrayId, Binary, Var};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{InstBuilder, Value};
@@ -227,13 +227,14 @@ impl<'a> Emitter<'a> {
         let field = self.layout.field(variable);
         let low = self.code.ins().ireduce(I32, shifted);
         let raw = self.code.ins().band_imm_u(low, field.mask() as i64);
-        let (base, raw) = (i64::from(field.base), Number::unbounded(raw));
+        let raw = Number::new(raw, ANY);
         let sum = self.calculate(Binary::Add, raw, Number::constant(field.base));
         if field.wraps {
             return self.low_byte(sum);
         }
         let declared = *self.program.variables[variable.index()].range.end();
-        Number::new(self.value(sum), base, (base + field.mask() as i64).min(declared.into()))
+        let greatest = field.base.saturating_add_unsigned(field.mask() as u32).min(declared);
+        Number::new(self.value(sum), (field.base, greatest))
     }
 
     fn encode(&mut self, variable: Var, number: Number) -> Number {

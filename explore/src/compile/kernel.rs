@@ -7,7 +7,7 @@ use super::fields::Target;
 use super::values::{Arithmetic, Number, Truth};
 use super::{Marks, Records};
 use crate::packed::Layout;
-use crate::program::{Binary, Expr, Part, Place, Program, Statement, Step, Var};
+use crate::program::{Binary, Expr, Part, Place, Program, Statement, Var};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I8, I32, I64};
 use cranelift_codegen::ir::{AbiParam, Block, Function, InstBuilder, MemFlagsData, Value};
@@ -166,7 +166,7 @@ impl Emitter<'_> {
     fn fire_all(&mut self, control: Option<(Var, i32)>, steps: &[usize]) -> Value {
         self.control = control;
         let before = self.code.use_var(self.out);
-        if steps.iter().any(|&step| chooses(&self.program.steps[step])) {
+        if steps.iter().any(|&step| self.program.steps[step].chooses()) {
             self.check_room();
         }
         for &number in steps {
@@ -235,8 +235,8 @@ impl Emitter<'_> {
 
         self.code.switch_to_block(round);
         self.check_room();
-        let (least, greatest) = (from.bounds().0, to.bounds().1 - 1);
-        self.temps[temp] = Number::new(chosen, least, greatest.max(least));
+        let (least, greatest) = (from.least, to.greatest.saturating_sub(1));
+        self.temps[temp] = Number::new(chosen, (least, greatest.max(least)));
         self.active = Truth::TRUE;
         again
     }
@@ -321,11 +321,6 @@ impl Emitter<'_> {
         self.code.ins().brif(full, self.full, &[], onward, &[]);
         self.code.switch_to_block(onward);
     }
-}
-
-/// Whether a step can have more than one successor.
-pub(super) fn chooses(step: &Step) -> bool {
-    step.body.iter().any(|statement| matches!(statement, Statement::Choose { .. }))
 }
 
 /// Roughly how many operations a statement takes.

@@ -1,6 +1,6 @@
 //! Arithmetic without branches, on numbers whose bounds are known, which spares most checks.
 
-use crate::program::{Binary, Unary};
+use crate::program::{Binary, Bounds, Unary};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I8, I32, I64};
 use cranelift_codegen::ir::{AbiParam, InstBuilder, Signature, Type, Value};
@@ -20,26 +20,16 @@ impl Number {
         Number { value: None, least: value, greatest: value }
     }
 
-    /// `value`, which lies between the bounds unless they show that it has wrapped round.
-    pub(super) fn new(value: Value, least: i64, greatest: i64) -> Self {
-        match (i32::try_from(least), i32::try_from(greatest)) {
-            (Ok(least), Ok(greatest)) => {
-                Number { value: Some(value).filter(|_| least != greatest), least, greatest }
-            }
-            _ => Number::unbounded(value),
-        }
-    }
-
-    pub(super) fn unbounded(value: Value) -> Self {
-        Number { value: Some(value), least: i32::MIN, greatest: i32::MAX }
+    pub(super) fn new(value: Value, (least, greatest): Bounds) -> Self {
+        Number { value: Some(value).filter(|_| least != greatest), least, greatest }
     }
 
     pub(super) fn known(self) -> Option<i32> {
         self.value.is_none().then_some(self.least)
     }
 
-    pub(super) fn bounds(self) -> (i64, i64) {
-        (self.least.into(), self.greatest.into())
+    pub(super) fn bounds(self) -> Bounds {
+        (self.least, self.greatest)
     }
 }
 
@@ -154,11 +144,7 @@ pub(super) trait Arithmetic<'a> {
             (then.least.min(otherwise.least), then.greatest.max(otherwise.greatest));
         let (flag, then, otherwise) =
             (self.flag(condition), self.value(then), self.value(otherwise));
-        Number::new(
-            self.builder().ins().select(flag, then, otherwise),
-            least.into(),
-            greatest.into(),
-        )
+        Number::new(self.builder().ins().select(flag, then, otherwise), (least, greatest))
     }
 
     fn zero_or_one(&mut self, truth: Truth) -> Number {
@@ -166,7 +152,7 @@ pub(super) trait Arithmetic<'a> {
             return Number::constant(holds.into());
         }
         let flag = self.flag(truth);
-        Number::new(self.builder().ins().uextend(I32, flag), 0, 1)
+        Number::new(self.builder().ins().uextend(I32, flag), (0, 1))
     }
 
     /// One of the six comparisons.
@@ -211,7 +197,7 @@ pub(super) trait Arithmetic<'a> {
             None if number.least >= 0 && number.greatest <= 0xff => number,
             None => {
                 let value = self.value(number);
-                Number::new(self.builder().ins().band_imm_u(value, 0xff), 0, 0xff)
+                Number::new(self.builder().ins().band_imm_u(value, 0xff), (0, 0xff))
             }
         }
     }
@@ -225,25 +211,17 @@ pub(super) trait Arithmetic<'a> {
             (Binary::Add | Binary::Sub, _, Some(0)) | (Binary::Mul, _, Some(1)) => return left,
             _ => {}
         }
-        let ((a, b), (c, d)) = (left.bounds(), right.bounds());
         let (x, y) = (self.value(left), self.value(right));
+        let (safe, natural) = (right.known().is_some_and(|divisor| divisor > 0), left.least >= 0);
         let code = self.builder();
-        match operator {
-            Binary::Add => Number::new(code.ins().iadd(x, y), a + c, b + d),
-            Binary::Sub => Number::new(code.ins().isub(x, y), a - d, b - c),
-            Binary::Mul => {
-                let mut corners = [a * c, a * d, b * c, b * d];
-                corners.sort_unstable();
-                Number::new(code.ins().imul(x, y), corners[0], corners[3])
-            }
-            Binary::Div if c == d && c > 0 => {
-                let quotient = if a >= 0 { code.ins().udiv(x, y) } else { code.ins().sdiv(x, y) };
-                Number::new(quotient, a / c, b / c)
-            }
-            Binary::Rem if c == d && c > 0 => {
-                let rest = if a >= 0 { code.ins().urem(x, y) } else { code.ins().srem(x, y) };
-                Number::new(rest, a.clamp(1 - c, 0), b.clamp(0, c - 1))
-            }
+        let result = match operator {
+            Binary::Add => code.ins().iadd(x, y),
+            Binary::Sub => code.ins().isub(x, y),
+            Binary::Mul => code.ins().imul(x, y),
+            Binary::Div if safe && natural => code.ins().udiv(x, y),
+            Binary::Rem if safe && natural => code.ins().urem(x, y),
+            Binary::Div if safe => code.ins().sdiv(x, y),
+            Binary::Rem if safe => code.ins().srem(x, y),
             Binary::Div | Binary::Rem => {
                 // In 64 bits, and with another divisor for zero, the processor cannot trap.
                 let one = code.ins().iconst(I32, 1);
@@ -251,15 +229,16 @@ pub(super) trait Arithmetic<'a> {
                 let (x, y) = (code.ins().sextend(I64, x), code.ins().sextend(I64, y));
                 let divide = operator == Binary::Div;
                 let result = if divide { code.ins().sdiv(x, y) } else { code.ins().srem(x, y) };
-                Number::unbounded(code.ins().ireduce(I32, result))
+                code.ins().ireduce(I32, result)
             }
             _ => {
                 extern "C" fn power(base: i32, exponent: i32) -> i32 {
                     Binary::Pow.apply(base, exponent).unwrap_or(0)
                 }
-                Number::unbounded(self.call(power as *const (), &[x, y], I32))
+                self.call(power as *const (), &[x, y], I32)
             }
-        }
+        };
+        Number::new(result, operator.bounds(left.bounds(), right.bounds()))
     }
 
     /// Calls an `extern "C"` function.

@@ -1,7 +1,7 @@
 //! What the text of a program says about the values of its variables.
 
 use super::span::Span;
-use crate::program::{ArrayId, Binary, Expr, Place, Program, Statement, Unary, Var};
+use crate::program::{ArrayId, Binary, Expr, Place, Program, Statement, Unary, Var, hull};
 
 /// Follows constants through copies, without regard to guards or order.
 ///
@@ -90,13 +90,8 @@ impl Flow {
     }
 
     fn read_steps(&mut self, program: &Program) {
-        let tables: Vec<Span> = (program.tables.iter())
-            .map(|table| {
-                let mut span = Span::EMPTY;
-                table.iter().for_each(|&entry| _ = span.absorb(Span::of(entry)));
-                span
-            })
-            .collect();
+        let tables: Vec<Span> =
+            program.tables.iter().map(|table| Span::between(hull(table))).collect();
         for step in &program.steps {
             let temps = self.add_nodes(step.free_temp().index());
             let scope = Scope { program, tables: &tables, temps };
@@ -125,8 +120,8 @@ impl Flow {
                 source.into_iter().for_each(|source| self.copies[source].push(target));
             }
             Expr::Lookup(table, _) => span = scope.tables[table.index()],
-            Expr::Unary(Unary::Not, _) => span = Span::between(0, 1),
-            Expr::Binary(operator, _) if operator.is_logical() => span = Span::between(0, 1),
+            Expr::Unary(Unary::Not, _) => span = Span::between((0, 1)),
+            Expr::Binary(operator, _) if operator.is_logical() => span = Span::between((0, 1)),
             Expr::Unary(Unary::Byte, operand) => {
                 self.assign(scope, target, operand);
                 self.open[target] = true;

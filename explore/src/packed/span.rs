@@ -1,6 +1,7 @@
 //! The hull of a set of values, and the field that holds it.
 
 use super::Field;
+use crate::program::Bounds;
 use std::ops::RangeInclusive;
 
 const BYTE: RangeInclusive<i32> = 0..=255;
@@ -21,7 +22,7 @@ impl Span {
         Span { plain: (value, value), signed: (value as i8, value as i8) }
     }
 
-    pub(super) fn between(least: i32, greatest: i32) -> Self {
+    pub(super) fn between((least, greatest): Bounds) -> Self {
         let small = least >= i8::MIN.into() && greatest <= i8::MAX.into();
         let signed = if small { (least as i8, greatest as i8) } else { (i8::MIN, i8::MAX) };
         Span { plain: (least, greatest), signed }

@@ -2,10 +2,12 @@
 
 mod access;
 mod action;
+mod bounds;
 mod expr;
 
-pub(crate) use access::Access;
+pub(crate) use access::{Access, elements};
 pub use action::{Action, Part};
+pub(crate) use bounds::{ANY, Bounds, hull};
 pub use expr::{Binary, Expr, Unary};
 
 use std::fmt;
@@ -249,6 +251,11 @@ impl Step {
     /// Calls `visit` on every statement of the body, however deep.
     pub fn walk<'a>(&'a self, mut visit: impl FnMut(&'a Statement)) {
         self.body.iter().for_each(|statement| statement.walk(&mut visit));
+    }
+
+    /// Whether it can have more than one successor.
+    pub fn chooses(&self) -> bool {
+        self.body.iter().any(|statement| matches!(statement, Statement::Choose { .. }))
     }
 
     /// The first temporary above all that this step sets.

@@ -75,6 +75,11 @@ impl<'a> Job<'a> {
         counts: Counts,
     ) -> Searched<Finding> {
         let trace = Trace::through(self.program, path).expect("an engine's path can be replayed");
+        self.judge(trace, counts)
+    }
+
+    /// The result of a search that stopped at the end of `trace`.
+    pub(crate) fn judge(&self, trace: Trace, counts: Counts) -> Searched<Finding> {
         match self.examine(&mut Interpreter::new(self.program), &trace.last, |_| {}) {
             Err(failure) => Err(ModelError { trace, failure }),
             Ok(status) => {
