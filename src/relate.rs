@@ -11,11 +11,15 @@
 //! # Ok::<(), reglue::Error>(())
 //! ```
 
-use crate::explore::{ModelError, Options, Searched};
+mod shrink;
+
+pub use shrink::shrink;
+
+use crate::explore::Options;
 use crate::model::Model;
+use crate::trace::RuntimeError;
 use indicatif::HumanCount;
 use reglue_base::{Budget, Diagnostic, Result};
-use reglue_logic::{Properties, System};
 use reglue_lts::{Lts, Relation};
 use serde::ser::{Serialize, SerializeMap, Serializer};
 use std::borrow::Cow;
@@ -69,30 +73,28 @@ pub struct Reduction {
     pub warnings: Vec<Diagnostic>,
 }
 
+/// A result, unless exploring a model reaches a runtime error in it.
+pub type Explored<T> = std::result::Result<T, RuntimeError>;
+
 /// Whether `a` and `b` are bisimilar or, for [`Relation::Traces`], whether `b`'s weak traces are among `a`'s.
 ///
-/// A runtime error comes with the position of its model: 0 or 1.
+/// Given the models and not references, it needs less memory.
 pub fn compare<'a>(
     a: impl Into<Cow<'a, Model>>,
     b: impl Into<Cow<'a, Model>>,
     settings: &Settings,
     budget: &Budget,
-) -> Result<std::result::Result<Comparison, (usize, ModelError)>> {
-    let (mut systems, mut labels) = (Vec::new(), Vec::new());
-    for model in [a.into(), b.into()] {
-        match observe(model, settings, &mut labels, budget)? {
-            Ok(lts) => systems.push(lts),
-            Err(error) => return Ok(Err((systems.len(), error))),
-        }
-    }
-    let (a, b, relation) = (&*systems[0], &*systems[1], settings.relation);
-    let difference =
-        reglue_bisim::difference(a, b, relation, budget)?.map(|difference| match difference {
-            Difference::Formula(formula) if !separates(&formula, a, b, budget) => {
-                Difference::TooLong
-            }
-            checked => checked,
-        });
+) -> Result<Explored<Comparison>> {
+    let (relation, mut labels) = (settings.relation, Vec::new());
+    let a = match observe(a.into(), settings, &mut labels, budget)? {
+        Ok(lts) => lts,
+        Err(error) => return Ok(Err(error)),
+    };
+    let b = match observe(b.into(), settings, &mut labels, budget)? {
+        Ok(lts) => lts,
+        Err(error) => return Ok(Err(error)),
+    };
+    let difference = reglue_bisim::difference(a, b, relation, budget)?;
     let warnings = unused(&settings.hide, &labels);
     Ok(Ok(Comparison { relation, difference, hidden: settings.hide.clone(), warnings }))
 }
@@ -102,12 +104,11 @@ pub fn reduce<'a>(
     model: impl Into<Cow<'a, Model>>,
     settings: &Settings,
     budget: &Budget,
-) -> Result<Searched<Reduction>> {
-    let relation = settings.relation;
+) -> Result<Explored<Reduction>> {
+    let (relation, mut labels) = (settings.relation, Vec::new());
     if relation == Relation::Traces {
         return Err(Diagnostic::error("a model can be minimised only under a bisimilarity").into());
     }
-    let mut labels = Vec::new();
     Ok(match observe(model.into(), settings, &mut labels, budget)? {
         Ok(lts) => {
             let lts = reglue_bisim::reduce(lts, relation, budget)?;
@@ -117,26 +118,37 @@ pub fn reduce<'a>(
     })
 }
 
-/// A model's behaviour after hiding. Adds the labels that the hiding is applied to.
+/// A model's behaviour after hiding, up to the relation. Adds the labels that the hiding is applied to.
 fn observe<'a>(
     model: Cow<'a, Model>,
     settings: &Settings,
     labels: &mut Vec<String>,
     budget: &Budget,
-) -> Result<Searched<Cow<'a, Lts>>> {
+) -> Result<Explored<Cow<'a, Lts>>> {
+    let Settings { relation, hide, search } = settings;
+    let mut model = model;
+    if let Model::Network(network, _) = &*model {
+        labels.extend(network.laws.iter().map(|law| law.result.clone()));
+        model = Cow::Owned(
+            shrink(network, |label| hide.rename(label).into(), *relation, budget)?.into(),
+        );
+    }
     let lts = match model {
         Cow::Owned(Model::Lts(lts, _)) => Cow::Owned(lts),
         Cow::Borrowed(Model::Lts(lts, _)) => Cow::Borrowed(lts),
-        model => match model.to_lts(&settings.search, budget)? {
+        model => match model.to_lts(search, budget)? {
+            Ok(lts) if matches!(*model, Model::Network(..)) => {
+                return Ok(Ok(Cow::Owned(lts.into_owned())));
+            }
             Ok(lts) => Cow::Owned(lts.into_owned()),
-            Err(error) => return Ok(Err(error)),
+            Err(error) => return Ok(Err(RuntimeError::new(&model, &error))),
         },
     };
-    if settings.hide.is_empty() {
+    if hide.is_empty() {
         return Ok(Ok(lts));
     }
     labels.extend(lts.labels().iter().map(|(_, name)| name.to_owned()));
-    Ok(Ok(Cow::Owned(settings.hide.apply(lts.into_owned()))))
+    Ok(Ok(Cow::Owned(hide.apply(lts.into_owned()))))
 }
 
 fn unused(hiding: &Hiding, labels: &[String]) -> Vec<Diagnostic> {
@@ -147,16 +159,6 @@ fn unused(hiding: &Hiding, labels: &[String]) -> Vec<Diagnostic> {
             Diagnostic::warning(format!("there is no action `{name}` to hide")).suggest(name, near)
         })
         .collect()
-}
-
-/// Whether the text of `formula` is shown, within the budget, to be true of `a` and false of `b`.
-fn separates(formula: &Formula, a: &Lts, b: &Lts, budget: &Budget) -> bool {
-    let truths = Properties::parse_text(&formula.to_string()).and_then(|properties| {
-        let holds = |lts| properties.each()[0].holds(&System::new(lts, &[]), budget);
-        Ok((holds(a)?, holds(b)?))
-    });
-    debug_assert!(!matches!(truths, Ok((false, _) | (_, true))), "{formula} gives {truths:?}");
-    matches!(truths, Ok((true, false)))
 }
 
 impl From<Model> for Cow<'_, Model> {

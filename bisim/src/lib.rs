@@ -92,6 +92,8 @@ pub fn related<'a>(
 }
 
 /// What tells `a` from `b`. It is `None` just if they are [`related`].
+///
+/// A formula has been evaluated on both sides. If the budget runs out after the verdict, the verdict stands.
 pub fn difference<'a>(
     a: impl Into<Cow<'a, Lts>>,
     b: impl Into<Cow<'a, Lts>>,
@@ -121,6 +123,9 @@ fn compare(
         Ok(traces::extra_trace(&reduced, wider, narrower, budget)?.map(Difference::Trace))
     } else {
         let formula = explain.then(|| evidence::formula(&system, &blocks, pair, relation, budget));
-        Ok(Some(formula.flatten().map_or(Difference::TooLong, Difference::Formula)))
+        drop(blocks);
+        let formula =
+            formula.flatten().filter(|formula| evidence::confirmed(formula, system, pair, budget));
+        Ok(Some(formula.map_or(Difference::TooLong, Difference::Formula)))
     }
 }

@@ -35,7 +35,13 @@ pub(crate) fn of_reachable_parts(
     b: Cow<Lts>,
     budget: &Budget,
 ) -> Result<(Lts, [State; 2]), Limit> {
-    let (a, b) = (reachable::part(a, budget)?, reachable::part(b, budget)?);
+    const WORTH_THREADS: usize = 100_000;
+    let (a, b) = if a.edges().len().min(b.edges().len()) < WORTH_THREADS {
+        (reachable::part(a, budget), reachable::part(b, budget))
+    } else {
+        rayon::join(|| reachable::part(a, budget), || reachable::part(b, budget))
+    };
+    let (a, b) = (a?, b?);
     let (states, transitions) =
         (a.state_count() + b.state_count(), a.edges().len() + b.edges().len());
     if states.max(transitions) as u64 > Lts::CAPACITY {

@@ -77,7 +77,7 @@ impl Command {
                         output::warn(&comparison.warnings);
                         Answer::new(comparison.related(), &comparison)
                     }
-                    Err((_, error)) => Answer::new(false, &error.failure.fault.to_string()),
+                    Err(error) => Answer::new(false, &error),
                 })
             }
             Command::Reduce { model, relation, output, view } => {
@@ -96,7 +96,7 @@ impl Command {
                         output.map_or(Ok(()), |path| Model::from(reduction.lts).write(&path))?;
                         Ok(answer)
                     }
-                    Err(error) => Ok(Answer::new(false, &error.failure.fault.to_string())),
+                    Err(error) => Ok(Answer::new(false, &error)),
                 }
             }
         }

@@ -4,12 +4,14 @@
 //! answer from its own region. The formula takes that step, tells its target from each answer, and guards the way there
 //! against the other's exits from its region. All those pairs were parted earlier. Parts that turn out needless are left out.
 
+mod confirm;
 mod drafts;
 mod formula;
 
+pub(crate) use confirm::confirmed;
 pub use formula::{Difference, Formula};
 
-use crate::contract::Contracted;
+use crate::contract::{Contracted, DIVERGES};
 use crate::refine::{Blocks, History};
 use drafts::{Draft, Drafts, Node, TRUE};
 use fixedbitset::FixedBitSet;
@@ -203,6 +205,11 @@ impl Search<'_> {
         let then = self.apart_from_all(step.target, answers)?;
         if !self.weak {
             return Some(self.drafts.add(Node::Step(step.label, then)));
+        }
+        // Where the other side has silent loops too, its region has no exits, and this loop differs in where it is.
+        if step.label == DIVERGES && then != TRUE {
+            let spins = self.drafts.add(Node::Until(then, DIVERGES, TRUE));
+            return Some(self.drafts.add(Node::Until(TRUE, Label::TAU, spins)));
         }
         let back = std::iter::successors(Some(step.source), |&at| {
             (at > 0).then(|| own.states[at as usize].1)

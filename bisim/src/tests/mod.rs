@@ -31,13 +31,16 @@ fn system(rng: &mut Rng, most_states: u32) -> Lts {
     if rng.bool() {
         return random::lts(rng, most_states, labels);
     }
-    let (states, reach) = (rng.u32(1..=most_states), rng.u32(1..5));
+    let (states, reach, spins) = (rng.u32(1..=most_states), rng.u32(1..5), rng.bool());
     let mut builder = LtsBuilder::default();
     for step in 0..states + rng.u32(..=states) {
         let source = if step < states { step } else { rng.u32(..states) };
         let target =
             if rng.u32(..16) == 0 { rng.u32(..states) } else { source + rng.u32(1..=reach) };
         builder.add(source, labels[rng.usize(..labels.len())], target);
+        if spins && rng.u32(..4) == 0 {
+            builder.add(target, "tau", target);
+        }
     }
     builder.build(0)
 }
@@ -59,8 +62,12 @@ fn disguise(rng: &mut Rng, lts: &Lts) -> Lts {
         }
         fresh += 1;
     }
-    match rng.u32(..4) {
+    match rng.u32(..6) {
         0 if !all.is_empty() => drop(all.swap_remove(rng.usize(..all.len()))),
+        3 => {
+            let state = rng.u32(..fresh);
+            all.push((state, "tau".into(), state));
+        }
         1 | 2 => {
             all.push((rng.u32(..fresh), ["tau", "a"][rng.usize(..2)].into(), rng.u32(..fresh)))
         }
@@ -215,6 +222,17 @@ fn textbook_pairs_get_short_formulas() {
     assert_eq!(
         told(&direct, &indirect, Relation::Branching).unwrap(),
         "mu X. (<tau*.b>true && (<a>true || <tau>X))"
+    );
+}
+
+#[test]
+fn a_divergence_is_told_from_another_by_where_it_is() {
+    let steps = |spinning| {
+        [(0, "tau", 1), (0, "tau", 2), (1, "a", 3), (2, "b", 3), (spinning, "tau", spinning)]
+    };
+    assert_eq!(
+        told(&steps(1), &steps(2), Relation::DpBranching).unwrap(),
+        "<tau*>([tau*.b]false && <tau>@)"
     );
 }
 
