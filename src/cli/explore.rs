@@ -4,6 +4,7 @@ use super::model::ModelFile;
 use super::output::Answer;
 use reglue::explore::{self, Engine, Options};
 use reglue::model::{Format, Model};
+use reglue::trace::RuntimeError;
 use reglue::{Budget, Diagnostic, Result};
 use std::path::PathBuf;
 
@@ -64,7 +65,7 @@ impl Command {
         };
         Ok(match searched {
             Ok(size) => Answer::new(true, &size),
-            Err(error) => Answer::new(false, &error.failure.fault.to_string()),
+            Err(error) => Answer::new(false, &RuntimeError::new(&model, &error)),
         })
     }
 }
