@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 /// Two processes are composed only if that cannot give more states than this.
 const MOST_IN_PAIR: usize = 1 << 18;
 /// A network that cannot have more states than this is explored sooner than it is shrunk.
-const NEGLIGIBLE: usize = if cfg!(test) { 0 } else { 1 << 12 };
+const NEGLIGIBLE: usize = if cfg!(test) { 1 } else { 1 << 12 };
 
 /// A network that is bisimilar to `network` with each law's result renamed, which may be to `tau`.
 ///

@@ -53,6 +53,11 @@ impl<'a> Drafts<'a> {
                 (Node::Not(original), _) => return original,
                 (_, size) => size,
             },
+            Node::Until(TRUE, Label::TAU, then)
+                if matches!(self.nodes[then].0, Node::Until(TRUE, ..)) =>
+            {
+                return then;
+            }
             Node::Step(_, then) | Node::Until(TRUE, _, then) => 1 + self.size(then),
             Node::Until(during, _, then) => FIXPOINT + self.size(during) + self.size(then),
         };
