@@ -165,23 +165,21 @@ impl Equations {
         &self.blocks[self.blocks.partition_point(|block| block.nodes.end <= node)]
     }
 
-    /// A fixpoint whose endless plays are not the runs of the model, so that fairness has no meaning for it.
+    /// A fixpoint whose endless plays are not single runs of the model, so that fairness has no meaning for it.
     pub(crate) fn beyond_fairness(&self) -> Option<&Equation> {
-        let stepless = strongly_connected(&self.nodes, |node| !self.nodes[node].is_modal());
-        let on_stepless_cycle = stepless.iter().filter(|group| group.len() > 1).flatten();
-        let mut suspects: Vec<Node> = on_stepless_cycle.copied().collect();
-        for block in &self.blocks {
-            if block.has_two_players()
-                || self.nodes[block.nodes.clone()].iter().any(Equation::is_backward)
-            {
-                suspects.extend(block.nodes.clone());
-            }
-        }
-        let found = suspects.into_iter().find(|&node| {
-            let block = self.block_of(node);
-            self.nodes[node].priority().is_some_and(|priority| block.chooses(favoured_by(priority)))
-        });
-        found.map(|node| &self.nodes[node])
+        self.blocks.iter().find_map(|block| {
+            let nodes = &self.nodes[block.nodes.clone()];
+            let is_suspect = block.has_two_players() || nodes.iter().any(Equation::is_backward);
+            let is_chosen = |priority| is_suspect && block.chooses(favoured_by(priority));
+            nodes.iter().find(|node| node.priority().is_some_and(is_chosen))
+        })
+    }
+
+    /// Whether a play can go on for ever without taking a step.
+    pub(crate) fn has_stepless_cycle(&self) -> bool {
+        strongly_connected(&self.nodes, |node| !self.nodes[node].is_modal())
+            .iter()
+            .any(|group| group.len() > 1)
     }
 }
 

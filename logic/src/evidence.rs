@@ -2,7 +2,7 @@
 
 use crate::equations::{Equations, Fact, Operator};
 use crate::solve::Solution;
-use crate::solve::cycles::winning_cycles;
+use crate::solve::cycles::{Component, winning_cycles};
 use crate::solve::game::{Move, Numbers, Vertex};
 use reglue_base::{Budget, Limit};
 use reglue_lts::State;
@@ -181,15 +181,15 @@ impl Explainer<'_> {
     fn lasso(&self, start: Vertex, search: &Search) -> Result<Evidence, Limit> {
         let (game, fairness) = (&self.solution.game, self.solution.fairness.as_ref());
         let nodes = 0..game.equations.nodes.len();
-        let (mut nearest, mut component) = (u32::MAX, Vec::new());
-        let found = |vertices: &[Vertex], lowest| {
+        let (mut nearest, mut component, mut is_run) = (u32::MAX, Vec::new(), true);
+        let found = |Component { vertices, lowest, stepless }: Component| {
             let anchors = vertices
                 .iter()
                 .filter(|at| game.equations.nodes[at.node()].priority() == Some(lowest));
             if let Some(nearer) =
                 anchors.map(|&at| search.positions.get(at) - 1).min().filter(|&at| at < nearest)
             {
-                (nearest, component) = (nearer, vertices.to_vec());
+                (nearest, component, is_run) = (nearer, vertices.to_vec(), !stepless);
             }
         };
         let vertices = || search.reached.iter().map(|(next, _)| next.to);
@@ -206,30 +206,9 @@ impl Explainer<'_> {
 
         let mut members = Numbers::new(&nodes, game.state_count());
         component.into_iter().for_each(|vertex| *members.at(vertex) = 1);
-        let inside = |from, to| members.get(to) > 0 && onward(from, to);
-        let mut cycle: Vec<Move> = Vec::new();
-        let mut extend = |is_goal: &mut dyn FnMut(Move) -> bool| {
-            let path = self.search(cycle.last().map_or(anchor, |last| last.to), inside, is_goal)?;
-            let path = path.ok().expect("the component is strongly connected");
-            cycle.extend(&path);
-            Ok(path)
-        };
-        let mut is_closed = false;
-        if let Some(fairness) = fairness {
-            let mut duties = fairness.duties();
-            fairness.visit(anchor.state, &mut duties);
-            while !duties.is_clear() {
-                let path = extend(&mut |next| fairness.after(next, duties.clone()) != duties)?;
-                is_closed = path.last().is_some_and(|last| last.to == anchor);
-                duties = path.into_iter().fold(duties, |duties, next| fairness.after(next, duties));
-            }
-        }
-        if !is_closed {
-            extend(&mut |next| next.to == anchor)?;
-        }
-
-        let (mut steps, mut cycle) =
-            (self.steps(start, &search.path_to(nearest as usize)), self.steps(anchor, &cycle));
+        let mut steps = self.steps(start, &search.path_to(nearest as usize));
+        let mut cycle =
+            if is_run { self.steps(anchor, &self.cycle(anchor, &members)?) } else { Vec::new() };
         // The run may have entered the loop before the game did.
         let shared = steps.iter().rev().zip(cycle.iter().rev()).take_while(|(a, b)| a == b).count();
         steps.truncate(steps.len() - shared);
@@ -237,6 +216,30 @@ impl Explainer<'_> {
         let loop_start = (!cycle.is_empty()).then_some(steps.len());
         steps.append(&mut cycle);
         Ok(Evidence { steps, loop_start, ..Evidence::default() })
+    }
+
+    /// A fair cycle from `anchor` among strongly connected `members`.
+    fn cycle(&self, anchor: Vertex, members: &Numbers) -> Result<Vec<Move>, Limit> {
+        let inside = |from, to| members.get(to) > 0 && self.is_onward(from, to);
+        let end = |cycle: &[Move]| cycle.last().map_or(anchor, |last| last.to);
+        let connected = "a fair component has a way to each of its duties, and back";
+        let mut cycle = Vec::new();
+        if let Some(fairness) = &self.solution.fairness {
+            let mut duties = fairness.duties();
+            fairness.visit(anchor.state, &mut duties);
+            while !duties.is_clear() {
+                let helps = |next| fairness.after(next, duties.clone()) != duties;
+                let path = self.search(end(&cycle), inside, helps)?.ok().expect(connected);
+                duties = path.iter().fold(duties, |duties, &next| fairness.after(next, duties));
+                cycle.extend(path);
+            }
+        }
+        if cycle.is_empty() || end(&cycle) != anchor {
+            cycle.extend(
+                self.search(end(&cycle), inside, |next| next.to == anchor)?.ok().expect(connected),
+            );
+        }
+        Ok(cycle)
     }
 
     /// What is left to say where a single run ends.

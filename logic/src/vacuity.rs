@@ -109,7 +109,13 @@ impl Finder {
             {
                 origin
             }
-            Some(Regular::Test(test)) if !matches!(test.shape, Shape::Constant(_)) => &test.origin,
+            Some(Regular::Test(test)) => match &test.shape {
+                Shape::Constant(_) => return,
+                Shape::Junction { operands, .. } if test.author == Author::Detail => {
+                    &operands[0].origin
+                }
+                _ => &test.origin,
+            },
             _ => return,
         };
         let is_same = |other: &Location| {

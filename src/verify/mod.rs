@@ -106,6 +106,12 @@ impl Verdict {
     }
 }
 
+struct Decided {
+    verdicts: Vec<Verdict>,
+    /// The most that a search saw.
+    states: Option<u64>,
+}
+
 /// What the ways of checking share.
 struct Task<'a> {
     model: &'a Model,
@@ -131,7 +137,7 @@ pub fn verify(
     let task = Task { model, program: &program, predicates: &predicates, explorer, budget };
     let mut warnings = vacuity::unknown_actions(&task, &properties);
     let (outcome, states) = match task.decide(properties.each(), settings, &mut warnings)? {
-        Ok((verdicts, states)) => (Outcome::Decided(verdicts), states),
+        Ok(Decided { verdicts, states }) => (Outcome::Decided(verdicts), states),
         Err(error) => (Outcome::Error(Box::new(RuntimeError::new(model, &error))), None),
     };
     Ok(Verification { outcome, states, warnings })
@@ -143,26 +149,19 @@ impl Task<'_> {
         properties: &[Property],
         settings: &Settings,
         warnings: &mut Vec<Diagnostic>,
-    ) -> Result<Searched<(Vec<Verdict>, Option<u64>)>> {
-        let mut vacuity =
-            |verdicts: &mut [Verdict], holds: &mut dyn FnMut(&Property) -> Result<bool>| {
-                for (property, verdict) in properties
-                    .iter()
-                    .zip(verdicts)
-                    .filter(|(_, verdict)| verdict.holds && settings.vacuity)
-                {
-                    let found = vacuity::idle_parts(property, holds)?;
-                    verdict.vacuous = !found.is_empty();
-                    warnings.extend(found);
-                }
-                Result::Ok(())
-            };
-        if let Some(searched) = on_the_fly::decide(self, properties, settings.find_errors)? {
-            let Ok((mut verdicts, states)) = searched else {
-                return Ok(searched.map(|(all, _)| (all, None)));
-            };
-            vacuity(&mut verdicts, &mut |trigger| on_the_fly::may_hold(self, trigger))?;
-            return Ok(Ok((verdicts, Some(states))));
+    ) -> Result<Searched<Decided>> {
+        let mut review = |mut decided: Decided, holds: &dyn Fn(&Property) -> Result<bool>| {
+            if settings.vacuity {
+                vacuity::review(properties, &mut decided.verdicts, holds, warnings)?;
+            }
+            Ok(Ok(decided))
+        };
+        match on_the_fly::decide(self, properties, settings.find_errors)? {
+            Some(Ok(decided)) => {
+                return review(decided, &|trigger| on_the_fly::may_hold(self, trigger));
+            }
+            Some(error) => return Ok(error),
+            None => {}
         }
         let space = match Space::of(self, properties.iter().any(Property::is_fair))? {
             Ok(space) => space,
@@ -170,8 +169,8 @@ impl Task<'_> {
         };
         let system = space.system();
         let verdicts = properties.iter().map(|property| space.decide(self, &system, property));
-        let mut verdicts = verdicts.collect::<Result<Vec<_>>>()?;
-        vacuity(&mut verdicts, &mut |trigger| trigger.holds(&system, self.budget))?;
-        Ok(Ok((verdicts, space.explored())))
+        let decided =
+            Decided { verdicts: verdicts.collect::<Result<_>>()?, states: space.explored() };
+        review(decided, &|trigger| trigger.holds(&system, self.budget))
     }
 }

@@ -1,21 +1,21 @@
 //! Checking properties during the search, by looking for a run that settles one.
 
 use super::watch::Watched;
-use super::{Task, Verdict};
+use super::{Decided, Task, Verdict};
 use crate::model::Model;
 use crate::trace::{Fact, Stepper};
 use reglue_base::Result;
 use reglue_explore::Searched;
 use reglue_logic::{Monitor, Property};
 
-/// The verdicts, and the most states that a search saw. `None` if some property needs the stored state space.
+/// `None` if some property needs the stored state space.
 ///
 /// The search starts again, for the rest, each time that a run settles some of them.
 pub(super) fn decide(
     task: &Task,
     properties: &[Property],
     find_errors: bool,
-) -> Result<Option<Searched<(Vec<Verdict>, u64)>>> {
+) -> Result<Option<Searched<Decided>>> {
     let monitors: Option<Vec<Monitor>> = properties.iter().map(Property::monitor).collect();
     let Some(monitors) = monitors.filter(|_| !matches!(task.model, Model::Lts(..))) else {
         return Ok(None);
@@ -48,11 +48,11 @@ pub(super) fn decide(
         });
         assert!(open.len() < before, "a goal is the finish of some monitor");
     }
-    Ok(Some(Ok((verdicts, states))))
+    Ok(Some(Ok(Decided { verdicts, states: Some(states) })))
 }
 
 /// False only if a search shows that the property fails.
 pub(super) fn may_hold(task: &Task, property: &Property) -> Result<bool> {
     let decided = decide(task, std::slice::from_ref(property), false)?;
-    Ok(!matches!(decided, Some(Ok((verdicts, _))) if !verdicts[0].holds))
+    Ok(!matches!(decided, Some(Ok(found)) if !found.verdicts[0].holds))
 }

@@ -1,7 +1,7 @@
 //! Warnings that a property may hold, or fail, for another reason than its author had in mind.
 
-use super::Task;
 use super::watch::templates;
+use super::{Task, Verdict};
 use crate::model::Model;
 use reglue_base::{Diagnostic, Result, nearest};
 use reglue_logic::{Mention, Properties, Property, excerpt};
@@ -63,32 +63,49 @@ fn spell(action: &Term) -> String {
     }
 }
 
-/// Why a property that holds says less than it seems to.
-pub(super) fn idle_parts(
+/// Marks the verdicts that say less than they seem to, and warns of each.
+pub(super) fn review(
+    properties: &[Property],
+    verdicts: &mut [Verdict],
+    holds: &dyn Fn(&Property) -> Result<bool>,
+    warnings: &mut Vec<Diagnostic>,
+) -> Result<()> {
+    let place = |warning: &Diagnostic| {
+        warning.marks.first().map(|(place, _)| (place.source.path().to_owned(), place.span))
+    };
+    for (property, verdict) in properties.iter().zip(verdicts).filter(|(_, verdict)| verdict.holds)
+    {
+        let found = idle_part(property, holds)?;
+        verdict.vacuous = found.is_some();
+        warnings.extend(found.filter(|new| warnings.iter().all(|old| place(old) != place(new))));
+    }
+    Ok(())
+}
+
+/// Only the first is told, since the triggers behind it cannot happen either.
+fn idle_part(
     property: &Property,
-    holds: &mut dyn FnMut(&Property) -> Result<bool>,
-) -> Result<Vec<Diagnostic>> {
+    holds: &dyn Fn(&Property) -> Result<bool>,
+) -> Result<Option<Diagnostic>> {
     if let Some(some_run) = property.has_fair_run()
         && !holds(&some_run)?
     {
-        let warning = property.place().clone().warning("this holds vacuously: no run is fair");
-        return Ok(vec![warning.help("no run makes every assumption true again and again")]);
+        let warning = property.place().clone().warning("no run is fair");
+        return Ok(Some(warning.help(
+            "no run makes every assumption true again and again, so liveness holds vacuously",
+        )));
     }
-    let mut warnings = Vec::new();
     for trigger in property.triggers() {
         if !holds(&trigger)? {
             let message = format!(
                 "`{}` never happens where the property looks for it",
                 excerpt(trigger.place())
             );
-            warnings.push(
-                trigger
-                    .place()
-                    .clone()
-                    .warning(message)
-                    .help("what the property says about that case holds vacuously"),
-            );
+            let warning = trigger.place().clone().warning(message);
+            return Ok(Some(
+                warning.help("what the property says about that case holds vacuously"),
+            ));
         }
     }
-    Ok(warnings)
+    Ok(None)
 }

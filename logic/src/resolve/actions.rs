@@ -7,6 +7,7 @@ use crate::action::{Action, Pattern};
 use crate::formula::Regular;
 use crate::syntax::{Expr, Kind};
 use crate::{MAX_BAG, MAX_OPEN_VARIABLES, Mention};
+use reglue_base::Location;
 use reglue_lts::Term;
 
 impl<'a> Resolver<'a> {
@@ -19,8 +20,8 @@ impl<'a> Resolver<'a> {
     ) -> Resolved<Regular> {
         self.nested(expr, scope, |this| {
             let (expr, scope) = &this.expand(expr, scope, false)?;
+            let origin = this.subject(expr, scope)?;
             let mut part = |operand| this.regular(operand, scope, negated);
-            let origin = scope.origin(expr.span);
             Ok(match expr.kind {
                 Kind::Sequence => {
                     Regular::Sequence(expr.operands.iter().map(part).collect::<Resolved<_>>()?)
@@ -41,6 +42,15 @@ impl<'a> Resolver<'a> {
                 _ => Regular::Step { action: this.action(expr, scope)?, backward: false, origin },
             })
         })
+    }
+
+    /// What a step is about. In the library that is the first of a conjunction: the user's `p` in `p && !r`.
+    fn subject(&mut self, expr: &'a Expr, scope: &Scope<'a>) -> Resolved<Location> {
+        if !scope.in_library() || expr.kind != Kind::And {
+            return Ok(scope.origin(expr.span));
+        }
+        let (first, scope) = self.expand(&expr.operands[0], scope, false)?;
+        Ok(scope.origin(first.span))
     }
 
     fn action(&mut self, expr: &'a Expr, scope: &Scope<'a>) -> Resolved<Action> {

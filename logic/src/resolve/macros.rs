@@ -96,7 +96,7 @@ impl Files {
     }
 
     pub(super) fn names(&self) -> impl Iterator<Item = &str> {
-        self.macros.keys().map(String::as_str)
+        self.macros.keys().map(String::as_str).filter(|name| !name.starts_with('_'))
     }
 
     pub(crate) fn warnings(&self) -> impl Iterator<Item = &Diagnostic> {

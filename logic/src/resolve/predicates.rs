@@ -9,13 +9,13 @@ use reglue_base::{Location, Source, Span};
 impl<'a> Resolver<'a> {
     #[inline(never)]
     pub(super) fn control_state(&mut self, expr: &'a Expr, scope: &Scope<'a>) -> Resolved<Shape> {
-        let place = scope.source.at(expr.span);
-        let text: String = self.substituted(place.text(), scope)?.split_whitespace().collect();
+        let (place, written) = (scope.origin(expr.span), scope.text(expr.span));
+        let text: String = self.substituted(written, scope)?.split_whitespace().collect();
         let (machine, state) = text.split_once('@').unwrap_or_default();
         if self.awaits_machines(machine) {
             return Ok(Shape::Unsettled(text));
         }
-        let written = place.text().split('@').next().unwrap_or_default().trim();
+        let written = written.split('@').next().unwrap_or_default().trim();
         if let Some(machines) = self.machines.filter(|_| is_quantified_machine(written, scope)) {
             // Of a machine that has no such state it is false, provided that some machine has one.
             let mut having =

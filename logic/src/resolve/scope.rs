@@ -117,7 +117,7 @@ impl<'a> Resolver<'a> {
         let mut candidates: Vec<_> =
             files.named(word).filter(|found| found.0 < scope.horizon).collect();
         let mut site = scope.call.clone();
-        if candidates.is_empty() && as_state && !in_library {
+        if candidates.is_empty() && as_state && !in_library && !word.starts_with('_') {
             candidates.extend(BUILT_IN.named(word));
             site = Some(scope.origin(call.span));
         }
@@ -133,6 +133,12 @@ impl<'a> Resolver<'a> {
         }
         if candidates.is_empty() {
             return Ok(None);
+        } else if in_library {
+            let error = scope
+                .origin(call.span)
+                .error("this pattern cannot mix actions and state formulas in that way");
+            let help = "only what opens a scope or asks for a response may be of the other sort";
+            return Err(error.help(help).into());
         }
         let error = scope
             .origin(call.span)

@@ -3,7 +3,7 @@
 //! Without alternation one attractor does it, in linear time. Where only one player has choices it comes down to
 //! finding cycles, again in linear time for each priority. The rest is Zielonka's algorithm.
 
-use super::cycles::{Fairness, winning_cycles};
+use super::cycles::{Component, Fairness, winning_cycles};
 use super::game::{Game, Numbers, Region, Vertex};
 use crate::equations::{Block, Node, Operator, favoured_by};
 use fixedbitset::FixedBitSet;
@@ -171,8 +171,9 @@ impl<'a> BlockSolver<'a> {
     ) -> Result<Region, Limit> {
         let mut cycles = self.region(false);
         let allowed = |_, to| arena.contains(to);
-        let found =
-            |component: &[Vertex], _| component.iter().for_each(|&vertex| cycles.insert(vertex));
+        let found = |component: Component| {
+            component.vertices.iter().for_each(|&vertex| cycles.insert(vertex))
+        };
         let search = (self.game, &self.block.nodes, player, fairness);
         winning_cycles(search, || arena.vertices(), allowed, found, self.budget)?;
         self.attract(player, arena, cycles)

@@ -55,13 +55,21 @@ impl Fairness<'_> {
 /// Marks a vertex whose component is complete.
 const DONE: u32 = u32::MAX;
 
-/// Calls `found` on strongly connected sets of vertices, with the lowest priority in each, such that a cycle through all
-/// of one is fair and a win for `player`. Every such cycle of `allowed` moves among `vertices` lies within one of them.
+/// Strongly connected vertices, such that a cycle through all of them is fair and a win.
+pub(crate) struct Component<'a> {
+    pub(crate) vertices: &'a [Vertex],
+    /// The lowest priority among them.
+    pub(crate) lowest: u32,
+    /// Whether that cycle is one that takes no step.
+    pub(crate) stepless: bool,
+}
+
+/// Calls `found` on components that hold every fair cycle of `allowed` moves among `vertices` that `player` wins.
 pub(crate) fn winning_cycles<Vertices: Iterator<Item = Vertex>>(
     (game, nodes, player, fairness): (&Game, &Range<Node>, bool, Option<&Fairness>),
     vertices: impl Fn() -> Vertices,
     allowed: impl Fn(Vertex, Vertex) -> bool,
-    mut found: impl FnMut(&[Vertex], u32),
+    mut found: impl FnMut(Component),
     budget: &Budget,
 ) -> Result<(), Limit> {
     let priority = |vertex: Vertex| game.equations.nodes[vertex.node()].priority();
@@ -70,9 +78,17 @@ pub(crate) fn winning_cycles<Vertices: Iterator<Item = Vertex>>(
     priorities.retain(|&priority| favoured_by(priority) == player);
     priorities.sort_unstable();
     priorities.dedup();
-    for lowest in priorities {
-        let allowed =
-            |from, to| allowed(from, to) && priority(to).is_none_or(|priority| priority >= lowest);
+    // A cycle without steps is no run, so fairness does not excuse it.
+    let kinds = if fairness.is_some() && game.equations.has_stepless_cycle() { 2 } else { 1 };
+    for (lowest, stepless) in
+        priorities.into_iter().flat_map(|lowest| (0..kinds).map(move |kind| (lowest, kind == 1)))
+    {
+        let fairness = fairness.filter(|_| !stepless);
+        let allowed = |from: Vertex, to| {
+            allowed(from, to)
+                && priority(to).is_none_or(|priority| priority >= lowest)
+                && !(stepless && game.equations.nodes[from.node()].is_modal())
+        };
         // Gabow's path-based search. A vertex's number is its place on `open`, plus one.
         let mut numbers = Numbers::new(nodes, game.state_count());
         let (mut open, mut roots, mut work) = (Vec::new(), Vec::new(), Vec::new());
@@ -104,7 +120,7 @@ pub(crate) fn winning_cycles<Vertices: Iterator<Item = Vertex>>(
                     if component.iter().any(|&vertex| priority(vertex) == Some(lowest))
                         && has_fair_cycle(game, component, inside, fairness)
                     {
-                        found(component, lowest);
+                        found(Component { vertices: component, lowest, stepless });
                     }
                     open.drain(number as usize - 1..).for_each(|vertex| *numbers.at(vertex) = DONE);
                 }

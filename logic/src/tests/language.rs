@@ -139,3 +139,23 @@ fn quantifiers_over_machines_wait_for_a_model() {
     let unknown = parse("exists m: machines. m@idel").with_machines(&machines).unwrap_err();
     assert!(unknown.to_string().contains("did you mean `idle`"));
 }
+
+#[test]
+fn imports_bring_macros_once_and_never_themselves() {
+    let folder = tempfile::tempdir().unwrap();
+    let read = |name: &str, text: &str| {
+        std::fs::write(folder.path().join(name), text).unwrap();
+        Properties::parse(&reglue_base::Source::read(&folder.path().join(name)).unwrap())
+            .map_err(|error| error.to_string())
+    };
+    read("base.mcf", "\u{feff}macro can(a) = <a>true; % café\r\nfalse").unwrap();
+    read("my terms.mcf", "import \"base.mcf\"; macro both = can(a) && can(b); true").unwrap();
+    assert_eq!(
+        read("main.mcf", "import \"base.mcf\"; import \"my terms.mcf\"; both").unwrap().to_string(),
+        "<a>true && <b>true"
+    );
+    assert!(
+        read("base.mcf", "import \"main.mcf\"; true").unwrap_err().contains("leads back to itself")
+    );
+    assert!(read("lost.mcf", "import \"none.mcf\"; true").unwrap_err().contains("cannot read"));
+}

@@ -2,8 +2,11 @@
 
 mod actions;
 mod evaluation;
+mod evidence;
+mod fairness;
 mod language;
 mod naive;
+mod patterns;
 mod relations;
 
 use crate::random::Vocabulary;
@@ -18,6 +21,12 @@ const WORDS: Vocabulary = Vocabulary { actions: &["a", "b", "c"], predicates: &[
 
 fn parse(text: &str) -> Properties {
     Properties::parse_text(text).unwrap_or_else(|error| panic!("{text}\n{error}"))
+}
+
+/// The sets of `{ p }`, `{ q }` and so on, in the order in which `properties` number them.
+fn by_name(properties: &Properties, sets: &[FixedBitSet]) -> Vec<FixedBitSet> {
+    let set = |name: &str| sets[usize::from(name.as_bytes()[0] - b'p')].clone();
+    properties.predicates().iter().map(|predicate| set(predicate.place.text())).collect()
 }
 
 fn holds(text: &str, lts: &Lts) -> bool {
