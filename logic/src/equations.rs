@@ -154,6 +154,9 @@ impl Equations {
                 if let Some(priority) = node.priority().filter(|_| inside > 0) {
                     block.wins_for_ever[usize::from(favoured_by(priority))] = true;
                 }
+                // Part of a recursion means little without its binder.
+                node.says
+                    .take_if(|_| inside > 0 && !matches!(node.operator, Operator::Fixpoint { .. }));
                 sorted.nodes.push(node);
             }
             sorted.blocks.push(block);

@@ -37,6 +37,14 @@ pub struct Step {
     pub backward: bool,
 }
 
+impl Evidence {
+    fn after(mut self, first: Vec<Step>) -> Self {
+        self.loop_start = self.loop_start.map(|start| start + first.len());
+        self.steps.splice(..0, first);
+        self
+    }
+}
+
 impl Solution<'_> {
     /// Why the property has the value that it has in the initial state. `None` if that is a matter of all runs.
     pub fn evidence(&self, budget: &Budget) -> Result<Option<Evidence>, Limit> {
@@ -61,7 +69,8 @@ fn shown_by_runs(equations: &Equations, winner: bool) -> Vec<bool> {
             node.is_modal() && node.owner() == winner
                 || node.operands.iter().any(|&operand| shown[operand])
         });
-        shown[block.nodes.clone()].fill(picks && (!block.is_recursive() || block.chooses(winner)));
+        shown[block.nodes.clone()]
+            .fill(picks && (block.chooses(winner) || !block.chooses(!winner)));
     }
     shown
 }
@@ -103,7 +112,7 @@ impl Explainer<'_> {
         match self.search(start, allowed, |next| self.is_end(next.to))? {
             Ok(path) => {
                 let last = path.last().map_or(start, |last| last.to);
-                Ok(Evidence { steps: self.steps(start, &path), ..self.end(last)? })
+                Ok(self.end(last)?.after(self.steps(start, &path)))
             }
             Err(search) => self.lasso(start, &search),
         }
@@ -260,12 +269,16 @@ impl Explainer<'_> {
                 break;
             }
             self.branched.push(vertex);
-            let (mut branch, first) = (self.explain(next.to)?, self.steps(vertex, &[next]));
-            branch.loop_start = branch.loop_start.map(|start| start + first.len());
-            branch.steps.splice(..0, first);
-            evidence.branches.push(branch);
+            let mut branch = self.explain(next.to)?.after(self.steps(vertex, &[next]));
+            if branch.steps.is_empty() {
+                evidence.cut |= branch.cut;
+                evidence.branches.append(&mut branch.branches);
+            } else {
+                evidence.branches.push(branch);
+            }
         }
-        Ok(evidence)
+        let is_one_run = evidence.branches.len() == 1 && !evidence.cut && evidence.facts.is_empty();
+        Ok(if is_one_run { evidence.branches.remove(0) } else { evidence })
     }
 
     fn steps(&self, mut from: Vertex, path: &[Move]) -> Vec<Step> {

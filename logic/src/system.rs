@@ -12,6 +12,7 @@ pub struct System<'a> {
     movers: Option<&'a Movers>,
     labels: OnceLock<Vec<Vec<Term>>>,
     reversed: OnceLock<Lts>,
+    past: OnceLock<Lts>,
 }
 
 /// Which machines take part in each transition, for fairness.
@@ -34,7 +35,14 @@ impl Movers {
 impl<'a> System<'a> {
     /// An LTS, and for each of [`Properties::predicates`](crate::Properties::predicates) the states where it is true.
     pub fn new(lts: &'a Lts, predicates: &'a [FixedBitSet]) -> Self {
-        System { lts, predicates, movers: None, labels: OnceLock::new(), reversed: OnceLock::new() }
+        System {
+            lts,
+            predicates,
+            movers: None,
+            labels: OnceLock::new(),
+            reversed: OnceLock::new(),
+            past: OnceLock::new(),
+        }
     }
 
     /// Says which machines move where. Without it, no run is unfair to a machine.
@@ -56,10 +64,15 @@ impl<'a> System<'a> {
         self.labels.get_or_init(parse).iter().map(|label| action.holds(label)).collect()
     }
 
-    /// The transitions of the reachable states, turned round: the past of a state is only what can lead to it.
     #[inline]
     pub(crate) fn reversed(&self) -> &Lts {
-        self.reversed.get_or_init(|| {
+        self.reversed.get_or_init(|| self.lts.reversed())
+    }
+
+    /// The transitions of the reachable states, turned round: the past of a state is only what can lead to it.
+    #[inline]
+    pub(crate) fn past(&self) -> &Lts {
+        self.past.get_or_init(|| {
             let lts = self.lts;
             let mut reached = FixedBitSet::with_capacity(lts.state_count());
             reached.insert(lts.initial() as usize);

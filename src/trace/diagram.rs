@@ -81,7 +81,7 @@ impl Diagram {
         }
         note.extend(step.backward.then(|| "backward".to_owned()));
         note.extend((arrows.is_empty() && step.label != Labels::TAU).then(|| step.label.clone()));
-        note.extend(step.changes.iter().map(|change| format!("{} = {}", change.name, change.new)));
+        note.extend(step.new_values());
         let owner = if is_slco { lines.last().copied().unwrap_or(first) } else { first };
         Event { arrows, lost: step.lost, note: (owner, note) }
     }

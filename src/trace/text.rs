@@ -1,6 +1,6 @@
 //! Runs as tables of text.
 
-use super::{Mover, Run, RuntimeError, Step};
+use super::{Change, Mover, Run, RuntimeError, Step};
 use reglue_lts::Labels;
 use std::fmt::{self, Display, Formatter};
 
@@ -23,8 +23,16 @@ impl Mover {
 }
 
 impl Step {
+    /// What changes, with its value once the run has taken this step.
+    pub(super) fn new_values(&self) -> impl Iterator<Item = String> {
+        let value = |change: &Change| {
+            format!("{} = {}", change.name, if self.backward { &change.old } else { &change.new })
+        };
+        self.changes.iter().map(value)
+    }
+
     /// The label, unless it is silent or the statement says as much; then what changes.
-    pub(super) fn effects(&self) -> Vec<String> {
+    fn effects(&self) -> Vec<String> {
         let mut statements = self.machines.iter().filter_map(|mover| mover.statement.as_deref());
         let is_said = statements.any(|text| {
             self.label == Labels::TAU || text.strip_prefix("do ").unwrap_or(text) == self.label
@@ -35,8 +43,7 @@ impl Step {
             (!is_said)
                 .then(|| format!("{}{}", self.label, if self.lost { " is lost" } else { "" })),
         );
-        effects
-            .extend(self.changes.iter().map(|change| format!("{} = {}", change.name, change.new)));
+        effects.extend(self.new_values());
         effects
     }
 
@@ -110,7 +117,11 @@ impl Run {
     fn write(&self, f: &mut Formatter<'_>, indent: &str, first: usize) -> fmt::Result {
         for (at, lines) in table(&self.steps, first).into_iter().enumerate() {
             if self.loop_start == Some(at) {
-                writeln!(f, "{indent}and from here on, for ever:")?;
+                writeln!(
+                    f,
+                    "{indent}{} for ever:",
+                    if at == 0 { "Repeated" } else { "Then, repeated" }
+                )?;
             }
             lines.iter().try_for_each(|line| writeln!(f, "{indent}{line}"))?;
         }

@@ -35,13 +35,15 @@ pub(crate) struct Game<'a> {
     pub(crate) system: &'a System<'a>,
     pub(crate) equations: &'a Equations,
     /// For each action formula, its truth of each label.
-    pub(super) admits: Vec<Vec<bool>>,
+    admits: Vec<Vec<bool>>,
+    looks_back: bool,
 }
 
 impl<'a> Game<'a> {
     pub(super) fn new(system: &'a System<'a>, equations: &'a Equations) -> Self {
         let admits = equations.actions.iter().map(|action| system.labels_that_satisfy(action));
-        Game { system, equations, admits: admits.collect() }
+        let looks_back = equations.nodes.iter().any(|node| node.is_backward());
+        Game { system, equations, admits: admits.collect(), looks_back }
     }
 
     pub(crate) fn state_count(&self) -> usize {
@@ -50,7 +52,11 @@ impl<'a> Game<'a> {
 
     #[inline]
     pub(crate) fn transitions(&self, backward: bool) -> &'a Lts {
-        if backward { self.system.reversed() } else { self.system.lts }
+        match (backward, self.looks_back) {
+            (false, _) => self.system.lts,
+            (true, false) => self.system.reversed(),
+            (true, true) => self.system.past(),
+        }
     }
 
     /// The transitions out of, or into, a state that satisfy an action formula.

@@ -23,7 +23,7 @@ pub struct Solution<'a> {
 }
 
 impl Property {
-    /// Evaluates the property in every reachable state.
+    /// Evaluates the property in every state.
     pub fn solve<'a>(&'a self, system: &'a System<'a>, budget: &Budget) -> Result<Solution<'a>> {
         if let Some(place) = &self.awaits_machines {
             return Err(place
@@ -79,7 +79,7 @@ impl<'a> Solution<'a> {
         self.states().contains(self.game.system.lts.initial() as usize)
     }
 
-    /// The states in which it is true. Of an unreachable state this says nothing.
+    /// The states in which it is true. If the property looks backward, this is right only for reachable ones.
     pub fn states(&self) -> &FixedBitSet {
         &self.values[self.game.equations.root]
     }
