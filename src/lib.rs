@@ -1,10 +1,12 @@
 //! Verifies that a model transformation preserves a property.
 
+pub mod check;
 pub mod explore;
 pub mod export;
 pub mod model;
 pub mod relate;
 pub mod trace;
+pub mod transform;
 pub mod verify;
 
 pub use reglue_base::{

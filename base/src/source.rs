@@ -50,9 +50,15 @@ impl Source {
         Source(Arc::new(Text { path: path.into(), text, first_line, line_ends: OnceLock::new() }))
     }
 
-    /// Reads a UTF-8 file.
+    /// Reads a UTF-8 file, or standard input if the path is `-`.
     pub fn read(path: &Path) -> Result<Self> {
-        let text = std::fs::read_to_string(path).map_err(|cause| {
+        let piped = path == Path::new("-");
+        let text = if piped {
+            std::io::read_to_string(std::io::stdin())
+        } else {
+            std::fs::read_to_string(path)
+        };
+        let text = text.map_err(|cause| {
             Diagnostic::error(format!("cannot read {}: {cause}", path.display()))
         })?;
         Ok(Self::new(path, &text))

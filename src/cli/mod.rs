@@ -6,6 +6,7 @@ mod model;
 mod options;
 mod output;
 mod relate;
+mod transform;
 mod verify;
 mod watch;
 
@@ -31,6 +32,8 @@ struct Arguments {
 #[derive(clap::Subcommand)]
 enum Command {
     #[command(flatten)]
+    Transform(transform::Command),
+    #[command(flatten)]
     Verify(verify::Command),
     #[command(flatten)]
     Explore(explore::Command),
@@ -43,6 +46,7 @@ enum Command {
 impl Command {
     fn run(self, budget: &Budget) -> Result<Answer> {
         match self {
+            Command::Transform(command) => command.run(budget),
             Command::Verify(command) => command.run(budget),
             Command::Explore(command) => command.run(budget),
             Command::Relate(command) => command.run(budget),

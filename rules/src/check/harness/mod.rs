@@ -1,0 +1,111 @@
+//! Composes a rule system that replaces or adds SLCO channels, variables and machines.
+//!
+//! Each side becomes an SLCO model, with a machine for each host that runs its extended patterns, and gets its
+//! meaning from the one lowering. What the rules' metavariables pass along is never looked at, so it is
+//! followed as a *token* that names where it came from, and one run stands for all values:
+//!
+//! - A host's own variables change only in steps that stay visible: entering a match, an opaque statement,
+//!   and testing or storing a passed value. Each of those gives its metavariables new tokens.
+//! - A copy of the token that was replaced turns *stale*. A stale token in a label matches no other, so the check
+//!   fails if the right side can deliver an outdated value.
+//! - If the left side has buffers, a few tokens take turns. The context chooses which, and can always choose one that
+//!   the left side does not hold.
+
+mod model;
+mod search;
+mod statements;
+
+use super::cycles::SilentSteps;
+use super::extend::{Kind, Move, extend};
+use super::meaning::Vocabulary;
+use super::normal::{self, Does, Effort};
+use super::{Built, Halt, Outcome};
+use crate::slco::is_system_statement;
+use crate::{Mark, Observer, RuleSystem, Seen, Side};
+use model::Harness;
+use reglue_base::Budget;
+use reglue_lts::Relation;
+use reglue_slco::syntax::ChannelKind;
+
+pub(super) fn build(
+    system: &RuleSystem,
+    observer: &Observer,
+    effort: Effort,
+    budget: &Budget,
+) -> Result<Built, Halt> {
+    let patterns: Vec<_> = (system.rules.iter())
+        .map(|rule| {
+            normal::patterns(
+                rule,
+                |statement| {
+                    rule.host
+                        .iter()
+                        .any(|host| is_system_statement(&system.additions, host, statement))
+                },
+                effort,
+            )
+        })
+        .collect();
+    let extended: Vec<[Vec<Move>; 2]> = system
+        .rules
+        .iter()
+        .zip(&patterns)
+        .map(|(rule, patterns)| extend(rule, patterns, true))
+        .collect();
+    let held_on_the_left: u32 = (system.additions.replaced.iter())
+        .map(|channel| match channel.kind {
+            ChannelKind::Synchronous => 0,
+            ChannelKind::Buffered { capacity, .. } => capacity << u32::from(channel.two_way),
+        })
+        .sum();
+    // One more is the current token, and one more is free.
+    let turns = if held_on_the_left == 0 { 1 } else { held_on_the_left as usize + 2 };
+    // To choose a free token, the context must know the state of the left side, which a trace does not tell.
+    let relation =
+        if turns > 1 { observer.relation.max(Relation::Branching) } else { observer.relation };
+
+    let (mut vocabulary, mut systems, mut glue_cycles) = (Vocabulary::default(), Vec::new(), None);
+    for side in Side::BOTH {
+        let moves: Vec<&[Move]> = extended.iter().map(|sides| &sides[side as usize][..]).collect();
+        let harness = Harness::new(system, side, &moves, turns)?;
+        let reader = search::Reader::new(system, side, observer);
+        glue_cycles = glue_cycles.or_else(|| find_glue_cycles(system, side, &moves, &reader));
+        systems.push(search::explore(&harness, &reader, &mut vocabulary, budget)?);
+    }
+    Ok(Built {
+        composed: vocabulary.finish(systems.try_into().expect("there are two sides"), budget)?,
+        relation,
+        glue_cycles,
+    })
+}
+
+fn find_glue_cycles(
+    system: &RuleSystem,
+    side: Side,
+    moves: &[&[Move]],
+    reader: &search::Reader,
+) -> Option<Outcome> {
+    system.rules.iter().find_map(|first| {
+        let mut silent = SilentSteps::default();
+        for (rule, moves) in
+            moves.iter().enumerate().filter(|(rule, _)| system.rules[*rule].host == first.host)
+        {
+            for step in *moves {
+                let joint = match step.kind {
+                    Kind::Inside(Does::System(_)) => true,
+                    Kind::Inside(Does::Silent) => false,
+                    Kind::Inside(Does::Label(action)) if reader.see(action) == Seen::Hidden => {
+                        false
+                    }
+                    _ => continue,
+                };
+                step.source.zip(step.target).into_iter().for_each(|(source, target)| {
+                    silent.add((rule, 0, source), (rule, 0, target), joint)
+                });
+            }
+        }
+        let (rule, _, state) = silent
+            .glue_cycles(|(rule, _, state)| system.rules[rule].states[state].mark == Mark::Glue)?;
+        Some(Outcome::GlueCycles { rule, side, state })
+    })
+}

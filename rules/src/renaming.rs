@@ -1,0 +1,80 @@
+//! New labels that stand for old ones.
+
+use crate::terms::{self, Values};
+use crate::{Condition, Report, RuleSystem};
+use reglue_lts::Term;
+
+const CHANNEL_STEPS: [&str; 3] = ["send", "receive", "comm"];
+
+/// How the labels of a transformed model read in the terms of the original. The first pair that fits a label counts.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Renaming {
+    /// Each new label, with the old one that it stands for.
+    pub pairs: Vec<(Term, Term)>,
+}
+
+impl Renaming {
+    /// The label that `label` stands for; `None` if that depends on the values of its metavariables.
+    pub(crate) fn read(&self, label: &Term) -> Option<Term> {
+        for (new, old) in &self.pairs {
+            let mut values = Values::new();
+            if terms::bind(new, label, &mut values) {
+                return Some(terms::substitute(old, &values));
+            }
+            if label.has_holes() && terms::may_meet(new, label) {
+                return None;
+            }
+        }
+        Some(label.clone())
+    }
+
+    /// The old label that a label of a model stands for.
+    pub fn old_label(&self, label: &str) -> String {
+        let term = terms::of_label(label);
+        self.read(&term)
+            .filter(|old| *old != term)
+            .map_or_else(|| label.to_owned(), |old| old.to_string())
+    }
+
+    /// The same pairs, with the channels of SLCO labels called as `rename` says. It is given metavariables with their `$`.
+    pub(crate) fn with_channels(&self, rename: impl Fn(&str) -> Option<Term>) -> Self {
+        let map = |label: &Term| match label {
+            Term::Node(kind, arguments)
+                if CHANNEL_STEPS.contains(&kind.as_str()) && !arguments.is_empty() =>
+            {
+                let channel =
+                    rename(&arguments[0].to_string()).unwrap_or_else(|| arguments[0].clone());
+                Term::Node(
+                    kind.clone(),
+                    std::iter::once(channel).chain(arguments[1..].iter().cloned()).collect(),
+                )
+            }
+            _ => label.clone(),
+        };
+        Renaming { pairs: self.pairs.iter().map(|(new, old)| (map(new), map(old))).collect() }
+    }
+}
+
+/// Condition A3: none of the labels that the model had, which may hold metavariables, would be read as another.
+pub(crate) fn check_is_new(
+    system: &RuleSystem,
+    old_labels: impl Iterator<Item = Term>,
+    report: &mut Report,
+) {
+    let clashes =
+        |old: &Term| report.renaming.pairs.iter().any(|(new, _)| terms::may_meet(new, old));
+    if let Some(old) = old_labels.take_while(|_| !report.renaming.pairs.is_empty()).find(clashes) {
+        report.violate(
+            Condition::A3,
+            system.at.clone().warning(format!(
+                "the model already has the label `{old}`, which now stands for another"
+            )),
+        );
+    }
+}
+
+/// Patterns for all the labels of the steps on an SLCO channel.
+pub(crate) fn labels_on(channel: Term) -> [Term; 3] {
+    CHANNEL_STEPS
+        .map(|kind| Term::Node(kind.into(), vec![channel.clone(), Term::Hole("message...".into())]))
+}

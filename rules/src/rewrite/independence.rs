@@ -1,0 +1,75 @@
+//! Keeps a set of matches independent, so that they can be applied at once.
+
+use super::search::Image;
+use crate::{Mark, Rule};
+use fixedbitset::FixedBitSet;
+use reglue_lts::{Lts, State};
+
+/// How matches use a state. Each bit of the low half conflicts with its twin in the high half.
+type Use = u8;
+
+const LEADS_IN: Use = 1;
+const LEADS_OUT: Use = 2;
+const HOLDS: Use = 4;
+const CLOSED_TO_ENTRY: Use = LEADS_IN << 4;
+const CLOSED_TO_EXIT: Use = LEADS_OUT << 4;
+const DELETES: Use = HOLDS << 4;
+
+/// The transitions and states that the matches so far have taken.
+pub(super) struct Claims {
+    edges: FixedBitSet,
+    states: Vec<Use>,
+}
+
+impl Claims {
+    pub(super) fn new(lts: &Lts) -> Self {
+        Claims {
+            edges: FixedBitSet::with_capacity(lts.edges().len()),
+            states: vec![0; lts.state_count()],
+        }
+    }
+
+    /// How a match of `rule` uses the image of each left state.
+    pub(super) fn needs(rule: &Rule) -> Vec<(usize, Use)> {
+        let need = |state: usize| {
+            let mark = rule.states[state].mark;
+            [
+                (true, HOLDS),
+                (rule.arrows().any(|arrow| arrow.target == state), LEADS_IN),
+                (rule.arrows().any(|arrow| arrow.source == state), LEADS_OUT),
+                (!mark.is_in(), CLOSED_TO_ENTRY),
+                (!mark.is_exit(), CLOSED_TO_EXIT),
+                (mark == Mark::Deleted, DELETES),
+            ]
+            .into_iter()
+            .fold(0, |all, (applies, bit)| if applies { all | bit } else { all })
+        };
+        rule.marked(|mark| mark != Mark::New).map(|state| (state, need(state))).collect()
+    }
+
+    /// Adds a match, unless it conflicts with an earlier one.
+    pub(super) fn try_claim(&mut self, needs: &[(usize, Use)], image: &Image) -> bool {
+        let clashes = |&(state, need): &(usize, Use)| {
+            self.states[image.states[state] as usize].rotate_left(4) & need != 0
+        };
+        if self.first_taken(image).is_some() || needs.iter().any(clashes) {
+            return false;
+        }
+        needs.iter().for_each(|&(state, need)| self.states[image.states[state] as usize] |= need);
+        image.edges.iter().for_each(|&edge| self.edges.insert(edge as usize));
+        true
+    }
+
+    /// A left transition whose image an earlier match has taken.
+    pub(super) fn first_taken(&self, image: &Image) -> Option<usize> {
+        image.edges.iter().position(|&edge| self.edges.contains(edge as usize))
+    }
+
+    pub(super) fn edges(&self) -> &FixedBitSet {
+        &self.edges
+    }
+
+    pub(super) fn is_deleted(&self, state: State) -> bool {
+        self.states[state as usize] & DELETES != 0
+    }
+}

@@ -1,0 +1,214 @@
+//! Double-pushout rewriting of one labelled graph, whatever its labels mean.
+
+mod independence;
+mod search;
+
+pub use search::Rejection;
+
+use crate::{Mark, Rule};
+use fixedbitset::FixedBitSet;
+use independence::Claims;
+use reglue_base::{Budget, Limit};
+use reglue_lts::{Edge, Label, Labels, Lts, State, memory};
+use rustc_hash::FxHashMap;
+use search::{Flow, Graph, Image, Search};
+
+/// What the labels of a graph mean to one rule.
+pub(crate) trait Alphabet {
+    /// What the rule's metavariables come to, for one choice of labels.
+    type Instance;
+
+    /// False only if no match takes the left transition `arrow` to one with this label.
+    fn may_fit(&mut self, arrow: usize, label: Label) -> bool;
+
+    /// The instance in which the left transitions have these labels.
+    fn instance(&mut self, labels: &[Label]) -> Option<Self::Instance>;
+}
+
+/// An applied match.
+#[derive(Clone, Copy)]
+pub(crate) struct Match<'a> {
+    /// The image of each state of the rule. New states are numbered after the graph's own.
+    pub(crate) states: &'a [State],
+    /// The position in [`Lts::edges`] of the image of each left transition.
+    pub(crate) edges: &'a [u32],
+    /// An index into [`Matches::instances`].
+    pub(crate) instance: usize,
+}
+
+/// The applied matches of one rule in one graph.
+pub(crate) struct Matches<'r, Instance> {
+    pub(crate) rule: &'r Rule,
+    pub(crate) instances: Vec<Instance>,
+    /// The states of a match that was left out for an earlier one.
+    pub(crate) conflict: Option<Vec<State>>,
+    /// For each match: its instance, its states, its edges.
+    records: Vec<u32>,
+}
+
+impl<Instance> Matches<'_, Instance> {
+    pub(crate) fn iter(&self) -> impl ExactSizeIterator<Item = Match<'_>> + Clone {
+        let states = self.rule.states.len();
+        self.records.chunks_exact(1 + states + self.rule.left.len()).map(move |record| Match {
+            instance: record[0] as usize,
+            states: &record[1..=states],
+            edges: &record[1 + states..],
+        })
+    }
+}
+
+/// A place where a rule's left pattern is found, and what keeps it from being a match.
+#[derive(Clone, Debug)]
+pub struct Candidate {
+    /// The image of each state of the rule; that of a new state means nothing.
+    pub states: Vec<State>,
+    /// The position in [`Lts::edges`] of the image of each left transition.
+    pub edges: Vec<u32>,
+    /// The first condition that fails.
+    pub rejection: Option<Rejection>,
+}
+
+/// Collects an independent set of matches in one graph, greedily, and then applies them at once.
+pub(crate) struct Rewriter<'a> {
+    graph: Graph<'a>,
+    claims: Claims,
+    state_count: usize,
+}
+
+impl<'a> Rewriter<'a> {
+    pub(crate) fn new(lts: &'a Lts) -> Self {
+        Rewriter {
+            graph: Graph::new(lts),
+            claims: Claims::new(lts),
+            state_count: lts.state_count(),
+        }
+    }
+
+    /// Takes each match of `rule` that is independent of those taken so far.
+    pub(crate) fn take<'r, A: Alphabet>(
+        &mut self,
+        rule: &'r Rule,
+        alphabet: &mut A,
+        budget: &Budget,
+    ) -> Result<Matches<'r, A::Instance>, Limit> {
+        let mut matches =
+            Matches { rule, instances: Vec::new(), conflict: None, records: Vec::new() };
+        let Rewriter { graph, claims, state_count } = self;
+        let (needs, new_states) =
+            (Claims::needs(rule), rule.marked(|mark| mark == Mark::New).collect::<Vec<_>>());
+        let (mut known, mut labels) = (FxHashMap::<Vec<Label>, Option<u32>>::default(), Vec::new());
+        Search::new(graph, rule, alphabet, true).run(budget, |image: &Image| {
+            labels.clear();
+            labels.extend(image.edges.iter().map(|&edge| graph.lts.edges()[edge as usize].label));
+            let instance = known.get(&labels).copied().unwrap_or_else(|| {
+                let found = alphabet.instance(&labels).map(|instance| {
+                    matches.instances.push(instance);
+                    matches.instances.len() as u32 - 1
+                });
+                known.insert(labels.clone(), found);
+                found
+            });
+            let Some(instance) = instance else { return Flow::Continue };
+            if !claims.try_claim(&needs, image) {
+                matches.conflict.get_or_insert_with(|| image.states.clone());
+                return claims.first_taken(image).map_or(Flow::Continue, Flow::Abandon);
+            }
+            let start = matches.records.len() + 1;
+            matches.records.push(instance);
+            matches.records.extend(image.states.iter().chain(&image.edges));
+            for &state in &new_states {
+                matches.records[start + state] = *state_count as State;
+                *state_count += 1;
+            }
+            if *state_count as u64 > Lts::CAPACITY { Flow::Stop } else { Flow::Continue }
+        })?;
+        if self.state_count as u64 > Lts::CAPACITY {
+            return Err(too_large());
+        }
+        Ok(matches)
+    }
+
+    /// Up to `most` places where the left pattern is found, whether or not they meet the match conditions.
+    pub(crate) fn candidates(
+        &self,
+        rule: &Rule,
+        alphabet: &mut impl Alphabet,
+        most: usize,
+        budget: &Budget,
+    ) -> Result<Vec<Candidate>, Limit> {
+        /// Explaining must not cost much more than matching does.
+        const MOST_TRIED: usize = 100_000;
+        let (mut found, mut tried) = (Vec::new(), 0);
+        Search::new(&self.graph, rule, alphabet, false).run(budget, |image| {
+            let labels: Vec<Label> = image
+                .edges
+                .iter()
+                .map(|&edge| self.graph.lts.edges()[edge as usize].label)
+                .collect();
+            if alphabet.instance(&labels).is_some() {
+                let rejection = self.graph.rejection(rule, image);
+                found.push(Candidate {
+                    states: image.states.clone(),
+                    edges: image.edges.clone(),
+                    rejection,
+                });
+            }
+            tried += 1;
+            if found.len() >= most || tried >= MOST_TRIED { Flow::Stop } else { Flow::Continue }
+        })?;
+        Ok(found)
+    }
+
+    /// The positions of the transitions that the matches replace.
+    pub(crate) fn removed(&self) -> &FixedBitSet {
+        self.claims.edges()
+    }
+
+    /// Whether a match deletes this state of the original graph.
+    pub(crate) fn deletes(&self, state: State) -> bool {
+        self.claims.is_deleted(state)
+    }
+
+    /// How many states there are, the deleted and the new ones included.
+    pub(crate) fn state_count(&self) -> usize {
+        self.state_count
+    }
+
+    /// The rewritten graph: the context, with the right patterns' transitions `added` along the glue.
+    pub(crate) fn pushout(
+        &self,
+        labels: Labels,
+        added: impl Iterator<Item = (State, Edge)> + Clone,
+        count: usize,
+        budget: &Budget,
+    ) -> Result<Lts, Limit> {
+        let lts = self.graph.lts;
+        let transitions = lts.edges().len() - self.removed().count_ones(..) + count;
+        if transitions as u64 > Lts::CAPACITY {
+            return Err(too_large());
+        }
+        budget.reserve(8 * (transitions + self.state_count) as u64)?;
+        let (mut number, mut kept) = (memory::with_capacity::<State>(self.state_count), 0);
+        number.extend((0..self.state_count).map(|state| {
+            let next = kept;
+            kept += State::from(state >= lts.state_count() || !self.deletes(state as State));
+            next
+        }));
+        let context = lts
+            .transitions()
+            .enumerate()
+            .filter(|(position, _)| !self.removed().contains(*position));
+        let renumbered =
+            (context.map(|(_, transition)| transition).chain(added)).map(|(source, edge)| {
+                (number[source as usize], Edge { target: number[edge.target as usize], ..edge })
+            });
+        Ok(Lts::from_transitions(number[lts.initial() as usize], kept as usize, labels, renumbered))
+    }
+}
+
+fn too_large() -> Limit {
+    Limit::Size(format!(
+        "the transformed system has more than {} states or transitions",
+        Lts::CAPACITY
+    ))
+}

@@ -1,0 +1,201 @@
+//! Applies a rule system to an SLCO model.
+
+mod additions;
+pub(crate) mod conditions;
+pub(crate) mod graph;
+mod instances;
+mod instantiate;
+mod machine;
+pub mod passes;
+mod side_conditions;
+mod signals;
+pub(crate) mod unify;
+mod value;
+
+pub(crate) use additions::{bound_by_channels, ends, is_system_statement};
+pub use conditions::Named;
+pub(crate) use side_conditions::unambiguous;
+
+use crate::{Action, Candidate, Report, Rule, RuleSystem, terms};
+use conditions::Changed;
+use machine::Target;
+use reglue_base::{Budget, Diagnostic, Error, Result};
+use reglue_lts::{Process, Term};
+use reglue_slco::Model;
+use reglue_slco::syntax::{self, Class, Machine, StatementKind};
+use value::Binding;
+
+/// The transformed model, and what applying the rules found. `named` is what a property names in it.
+pub fn apply(
+    system: &RuleSystem,
+    model: &Model,
+    named: &Named,
+    budget: &Budget,
+) -> Result<(Model, Report)> {
+    if let Some(problem) = needs_network(system) {
+        return Err(problem.into());
+    }
+    let (mut tree, mut report, mut changed) =
+        (model.syntax().clone(), Report::new(system), Changed::default());
+    if system.additions.is_empty() {
+        rewrite_classes(system, &mut tree, named, &mut changed, &mut report, budget)?;
+        report.renaming.pairs.extend(
+            system
+                .renaming
+                .pairs
+                .iter()
+                .filter(|_| report.matches.iter().any(|&count| count > 0))
+                .cloned(),
+        );
+    } else {
+        instances::apply_each(system, &mut tree, named, &mut changed, &mut report, budget)?;
+    }
+    declare_actions(&mut tree);
+    for version in [model.syntax(), &tree] {
+        conditions::check_partners(version, &changed, &mut report);
+    }
+    crate::renaming::check_is_new(system, surviving_labels(model.syntax(), &tree), &mut report);
+    match Model::from_syntax(tree) {
+        Ok(transformed) => Ok((transformed, report)),
+        Err(Error::Input(problems)) => {
+            let why = format!("this is in the model that `{}` makes", system.name);
+            Err(Error::Input(problems.into_iter().map(|problem| problem.help(&why)).collect()))
+        }
+        Err(limit) => Err(limit),
+    }
+}
+
+/// Rules that add nothing are applied to each class once, whatever objects it has.
+fn rewrite_classes(
+    system: &RuleSystem,
+    tree: &mut syntax::Model,
+    named: &Named,
+    changed: &mut Changed,
+    report: &mut Report,
+    budget: &Budget,
+) -> Result<()> {
+    let rules: Vec<(usize, &Rule)> = system.rules.iter().enumerate().collect();
+    let given = &Binding::default();
+    let mut replacements = Vec::new();
+    for (class_index, class) in tree.classes.iter().enumerate() {
+        let objects = || {
+            tree.objects
+                .iter()
+                .filter(|object| object.class == class.name)
+                .map(|object| &object.name)
+        };
+        for (index, machine) in class.machines.iter().enumerate() {
+            let keep = |state: &_| objects().any(|object| named.has_state(object, machine, state));
+            let Some(rewritten) = Target { class, machine, given }.rewrite(&rules, keep, budget)?
+            else {
+                continue;
+            };
+            rewritten.count(report);
+            for object in objects() {
+                conditions::check_matches(object, (class, machine), &rewritten, named, report);
+                changed.insert((object.clone(), machine.name.clone()));
+            }
+            replacements.push((class_index, index, rewritten.machine));
+        }
+    }
+    for &(_, rule) in
+        rules.iter().filter(|(index, _)| report.matches[*index] == 0).collect::<Vec<_>>()
+    {
+        for (class, machine) in tree
+            .classes
+            .iter()
+            .flat_map(|class| class.machines.iter().map(move |machine| (class, machine)))
+        {
+            Target { class, machine, given }.note_near_miss(rule, report, budget)?;
+        }
+    }
+    for (class, index, machine) in replacements {
+        tree.classes[class].machines[index] = machine;
+    }
+    Ok(())
+}
+
+fn declare_actions(tree: &mut syntax::Model) {
+    let mut declared: rustc_hash::FxHashSet<_> = tree.actions.iter().cloned().collect();
+    for statement in
+        tree.classes.iter().flat_map(|class| &class.machines).flat_map(Machine::statements)
+    {
+        if let StatementKind::Action(name) = &statement.kind
+            && declared.insert(name.clone())
+        {
+            tree.actions.push(name.clone());
+        }
+    }
+}
+
+/// The labels of the old model, but for those of channels that were replaced.
+fn surviving_labels<'a>(
+    old: &'a syntax::Model,
+    new: &'a syntax::Model,
+) -> impl Iterator<Item = Term> + 'a {
+    let statements =
+        old.classes.iter().flat_map(|class| &class.machines).flat_map(Machine::statements);
+    let actions = statements.filter_map(|statement| {
+        if let StatementKind::Action(name) = &statement.kind {
+            Some(Term::leaf(&name.text))
+        } else {
+            None
+        }
+    });
+    let kept = old.channels.iter().filter(|channel| new.channels.contains(channel));
+    actions
+        .chain(kept.flat_map(|channel| crate::renaming::labels_on(Term::leaf(&channel.name.text))))
+}
+
+/// The control flow of a machine with its statements as labels, the name of each state, and up to `most`
+/// places where the left pattern of `rule` is found in it, matches or not.
+pub fn candidates(
+    rule: &Rule,
+    class: &Class,
+    machine: &Machine,
+    most: usize,
+    budget: &Budget,
+) -> Result<(Process, Vec<Option<String>>, Vec<Candidate>)> {
+    let (graph, found) =
+        Target { class, machine, given: &Binding::default() }.candidates(rule, most, budget)?;
+    let text = |number: &str| {
+        number
+            .parse()
+            .ok()
+            .and_then(|step: usize| graph.steps[step].statement.as_ref().map(ToString::to_string))
+    };
+    let lts = graph
+        .lts
+        .clone()
+        .relabel(|number| text(number).unwrap_or_else(|| reglue_lts::Labels::TAU.into()));
+    let names = graph.names.iter().map(|name| name.as_ref().map(ToString::to_string)).collect();
+    Ok((Process { name: graph.title, lts }, names, found))
+}
+
+/// The first thing in `system` that has a meaning only on networks of LTSs.
+pub fn needs_network(system: &RuleSystem) -> Option<Diagnostic> {
+    if let Some(law) = system.left_laws.iter().chain(&system.right_laws).next() {
+        let problem = law
+            .at
+            .clone()
+            .error("laws apply only to .aut and .exp models; SLCO's actions do not synchronise");
+        return Some(problem.help("for SLCO, use `replace channel` and `add channel`"));
+    }
+    let is_no_name = |term: &Term| match term {
+        Term::Hole(_) => false,
+        Term::Node(name, _) => {
+            let is_word = name.starts_with(|c: char| c.is_alphabetic() || c == '_')
+                && name.chars().all(|c| c.is_alphanumeric() || c == '_');
+            !is_word || syntax::is_reserved(name) || !terms::arguments(term).is_empty()
+        }
+    };
+    let arrow = system
+        .rules
+        .iter()
+        .flat_map(|rule| &rule.right)
+        .find(|arrow| Action::term(&arrow.action).is_some_and(is_no_name))?;
+    Some(arrow.at.clone().error(format!(
+        "`{}` cannot be an action of an SLCO model, where actions are plain names",
+        arrow.action
+    )))
+}

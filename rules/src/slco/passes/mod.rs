@@ -1,0 +1,51 @@
+//! Rewritings of a whole SLCO model. No rule check covers them, so each application is validated.
+
+mod exclusive;
+mod merge;
+
+use super::Named;
+use crate::{Pass, Renaming};
+use reglue_base::{Diagnostic, Result};
+use reglue_slco::Model;
+
+const EXCLUSIVE_CHANNELS: &str = "exclusive_channels";
+const MERGE_OBJECTS: &str = "merge_objects";
+
+fn names() -> impl Iterator<Item = &'static str> + Clone {
+    reglue_slco::Pass::ALL
+        .into_iter()
+        .map(reglue_slco::Pass::name)
+        .chain([EXCLUSIVE_CHANNELS, MERGE_OBJECTS])
+}
+
+pub(crate) fn validate_call(pass: &Pass) -> std::result::Result<(), Diagnostic> {
+    let name = pass.at.text();
+    if !names().any(|known| known == name) {
+        let problem =
+            pass.at.clone().error(format!("there is no pass `{name}`")).suggest(name, names());
+        return Err(
+            problem.help(format!("the passes are {}", names().collect::<Vec<_>>().join(", ")))
+        );
+    }
+    let known: &[&str] = if name == MERGE_OBJECTS { &["first", "second"] } else { &[] };
+    match pass.settings.keys().find(|key| !known.contains(&key.as_str())) {
+        Some(unknown) => {
+            Err(pass.at.clone().error(format!("`{name}` has no parameter `{unknown}`")))
+        }
+        None => Ok(()),
+    }
+}
+
+/// The rewritten model, and how its labels read in the terms of the old one. Variables that are `named` stay where they are.
+pub fn apply(pass: &Pass, model: &Model, named: &Named) -> Result<(Model, Renaming)> {
+    let mut renaming = Renaming::default();
+    let tree = match reglue_slco::Pass::ALL.into_iter().find(|known| known.name() == pass.at.text())
+    {
+        Some(known) => known.apply(model, &named.variables.iter().cloned().collect::<Vec<_>>()),
+        None if pass.at.text() == EXCLUSIVE_CHANNELS => {
+            exclusive::apply(model.syntax().clone(), &mut renaming)
+        }
+        None => merge::apply(pass, model.syntax().clone())?,
+    };
+    Ok((Model::from_syntax(tree)?, renaming))
+}

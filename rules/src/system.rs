@@ -1,0 +1,236 @@
+//! A rule system: rules, the laws that link them, and what it adds to a model.
+
+use crate::{Action, Arrow, Condition, Renaming, Rule, Side};
+use petgraph::unionfind::UnionFind;
+use reglue_base::Location;
+use reglue_lts::Term;
+use reglue_slco::syntax::{Channel, Class};
+
+/// A rule or an added process, by its index.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Member {
+    /// In [`RuleSystem::rules`].
+    Rule(usize),
+    /// In [`RuleSystem::processes`].
+    Process(usize),
+}
+
+/// Actions of distinct members that fire together.
+#[derive(Clone, Debug)]
+pub struct LawPattern {
+    /// Each member with its action.
+    pub participants: Vec<(Member, Term)>,
+    /// The label of the joint step.
+    pub result: Term,
+    /// Where it was written.
+    pub at: Location,
+}
+
+/// A process that a transformation adds to a network. It starts in state 0.
+#[derive(Clone, Debug)]
+pub struct AddedProcess {
+    /// Its name.
+    pub name: String,
+    /// Each state's name, with the metavariables whose values it remembers.
+    pub states: Vec<(String, Vec<String>)>,
+    /// Its transitions, each silent or a label.
+    pub arrows: Vec<Arrow>,
+}
+
+/// The channels that a transformation replaces in an SLCO model, and what it adds there.
+#[derive(Clone, Debug, Default)]
+pub struct Additions {
+    /// Patterns for the channels that go, with every use of them.
+    pub replaced: Vec<Channel>,
+    /// New channels. One with the name of a replaced channel keeps that name.
+    pub channels: Vec<Channel>,
+    /// New objects, each with a class of its own.
+    pub objects: Vec<Class>,
+    /// Variables and machines for existing objects, each under the object's name or metavariable.
+    pub extensions: Vec<Class>,
+}
+
+impl Additions {
+    /// Whether the transformation only rewrites state machines.
+    pub fn is_empty(&self) -> bool {
+        self.replaced.is_empty()
+            && self.channels.is_empty()
+            && self.objects.is_empty()
+            && self.extensions.is_empty()
+    }
+}
+
+/// Rules that are applied at once, with their parameters filled in.
+#[derive(Clone, Debug)]
+pub struct RuleSystem {
+    /// Its name.
+    pub name: String,
+    /// Where its name was written.
+    pub at: Location,
+    /// Its rules; an earlier one wins a conflict.
+    pub rules: Vec<Rule>,
+    /// The processes that it adds to a network.
+    pub processes: Vec<AddedProcess>,
+    /// How the left patterns' actions synchronise in the model.
+    pub left_laws: Vec<LawPattern>,
+    /// How the right patterns' actions and the added processes will.
+    pub right_laws: Vec<LawPattern>,
+    /// What it replaces in, and adds to, an SLCO model.
+    pub additions: Additions,
+    /// New labels that stand for old ones.
+    pub renaming: Renaming,
+}
+
+impl RuleSystem {
+    /// The laws of one side.
+    pub fn laws(&self, side: Side) -> &[LawPattern] {
+        match side {
+            Side::Left => &self.left_laws,
+            Side::Right => &self.right_laws,
+        }
+    }
+
+    /// The actions of `member` that the laws of one side name, each with its law.
+    pub(crate) fn in_laws(
+        &self,
+        side: Side,
+        member: Member,
+    ) -> impl Iterator<Item = (&LawPattern, &Term)> {
+        let named = self
+            .laws(side)
+            .iter()
+            .flat_map(|law| law.participants.iter().map(move |(who, term)| (law, who, term)));
+        named.filter(move |(_, who, _)| **who == member).map(|(law, _, term)| (law, term))
+    }
+
+    /// A member's name.
+    pub fn name_of(&self, member: Member) -> &str {
+        match member {
+            Member::Rule(rule) => &self.rules[rule].name,
+            Member::Process(process) => &self.processes[process].name,
+        }
+    }
+
+    /// The transitions that a member has on one side.
+    pub fn arrows_of(&self, member: Member, side: Side) -> &[Arrow] {
+        match (member, side) {
+            (Member::Rule(rule), _) => self.rules[rule].pattern(side),
+            (Member::Process(_), Side::Left) => &[],
+            (Member::Process(process), Side::Right) => &self.processes[process].arrows,
+        }
+    }
+
+    /// The labels that its steps have in a model, but for those of opaque actions and statements.
+    pub fn labels(&self, side: Side) -> Vec<Term> {
+        let members = self.groups().concat();
+        let local = members.iter().flat_map(|&member| {
+            let is_local = move |term: &&Term| {
+                !self.in_laws(side, member).any(|(_, named)| crate::terms::is_instance(named, term))
+            };
+            let labels = self.arrows_of(member, side).iter().filter_map(|arrow| {
+                if let Action::Label(term) = &arrow.action { Some(term) } else { None }
+            });
+            labels.filter(is_local)
+        });
+        local
+            .chain(self.laws(side).iter().map(|law| &law.result))
+            .filter(|term| !crate::terms::is_tau(term))
+            .cloned()
+            .collect()
+    }
+
+    /// The same system for these channels alone, one for each that it replaces.
+    pub fn for_channels(&self, names: &[String]) -> Self {
+        let chosen = |written: &str| {
+            self.additions
+                .replaced
+                .iter()
+                .zip(names)
+                .find(|(old, _)| old.name.text == written)
+                .map(|(_, name)| name)
+        };
+        let mut system = self.clone();
+        for channel in system.additions.replaced.iter_mut().chain(&mut system.additions.channels) {
+            channel.name.text = chosen(&channel.name.text).unwrap_or(&channel.name.text).clone();
+        }
+        system.renaming = self.renaming.with_channels(|written| chosen(written).map(Term::leaf));
+        system
+    }
+
+    /// Its renaming, for a model that is not known: an added channel may have any name.
+    pub fn renaming_in_any_model(&self) -> Renaming {
+        let is_added = |written: &str| {
+            self.additions.channels.iter().any(|channel| channel.name.text == written)
+        };
+        self.renaming.with_channels(|written| {
+            is_added(written).then(|| Term::Hole(written.trim_start_matches('$').to_owned()))
+        })
+    }
+
+    /// The conditions that a model must meet for the check to speak of it.
+    pub fn conditions(&self) -> Vec<Condition> {
+        let (for_slco, for_networks) = (
+            crate::slco::needs_network(self).is_none(),
+            crate::network::needs_slco(self).is_none(),
+        );
+        let has_partners = self.left_laws.iter().any(|law| law.participants.len() > 1);
+        let renames_actions = self.additions.is_empty() && !self.renaming.pairs.is_empty();
+        [
+            (
+                Condition::A1,
+                for_networks
+                    && self
+                        .rules
+                        .iter()
+                        .flat_map(|rule| &rule.left)
+                        .any(|arrow| matches!(arrow.action, Action::Label(_))),
+            ),
+            (Condition::A2, has_partners || !self.additions.replaced.is_empty()),
+            (Condition::A3, renames_actions),
+            (Condition::A4, for_slco),
+            (Condition::A5, for_slco),
+            (Condition::A6, for_slco),
+            (Condition::A7, !self.additions.is_empty()),
+        ]
+        .into_iter()
+        .filter_map(|(condition, applies)| applies.then_some(condition))
+        .collect()
+    }
+
+    /// The members that laws link, group by group. Rules come first in each, in their order.
+    pub fn groups(&self) -> Vec<Vec<Member>> {
+        let rules = (0..self.rules.len()).map(Member::Rule);
+        let members: Vec<Member> =
+            rules.chain((0..self.processes.len()).map(Member::Process)).collect();
+        if !self.additions.is_empty() {
+            return vec![members];
+        }
+        let position = |member| match member {
+            Member::Rule(rule) => rule,
+            Member::Process(process) => self.rules.len() + process,
+        };
+        let mut linked = UnionFind::new(members.len());
+        for law in self.left_laws.iter().chain(&self.right_laws) {
+            for pair in law.participants.windows(2) {
+                linked.union(position(pair[0].0), position(pair[1].0));
+            }
+        }
+        let mut groups: Vec<Vec<Member>> = Vec::new();
+        for member in members {
+            match groups.iter_mut().find(|group| linked.equiv(position(group[0]), position(member)))
+            {
+                Some(group) => group.push(member),
+                None => groups.push(vec![member]),
+            }
+        }
+        groups
+    }
+}
+
+/// The indices of a group's rules.
+pub(crate) fn rules_of(group: &[Member]) -> Vec<usize> {
+    group
+        .iter()
+        .filter_map(|&member| if let Member::Rule(rule) = member { Some(rule) } else { None })
+        .collect()
+}

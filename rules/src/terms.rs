@@ -1,0 +1,168 @@
+//! Matching and substitution on labels that hold metavariables.
+
+use reglue_lts::{Labels, Term};
+use std::collections::BTreeMap;
+
+/// What each metavariable stands for. A list metavariable stands for the arguments of a nameless node.
+pub(crate) type Values = BTreeMap<String, Term>;
+
+/// A label as one term. A multi-action is a name, in one spelling.
+pub(crate) fn of_label(label: &str) -> Term {
+    match <[Term; 1]>::try_from(Term::parse_bag(label)) {
+        Ok([only]) => only,
+        Err(bag) => Term::leaf(bag.iter().map(Term::to_string).collect::<Vec<_>>().join("|")),
+    }
+}
+
+pub(crate) fn is_tau(term: &Term) -> bool {
+    matches!(term, Term::Node(name, arguments) if name == Labels::TAU && arguments.is_empty())
+}
+
+pub(crate) fn arguments(term: &Term) -> &[Term] {
+    match term {
+        Term::Node(_, arguments) => arguments,
+        Term::Hole(_) => &[],
+    }
+}
+
+/// The name of a metavariable that stands for all remaining arguments.
+fn list_hole(term: &Term) -> Option<&str> {
+    match term {
+        Term::Hole(name) if name.ends_with("...") => Some(name),
+        _ => None,
+    }
+}
+
+/// Extends `values` so that `pattern` becomes `subject`, whose own metavariables count as constants.
+pub(crate) fn bind(pattern: &Term, subject: &Term, values: &mut Values) -> bool {
+    match (pattern, subject) {
+        (Term::Hole(name), _) => {
+            values.entry(name.clone()).or_insert_with(|| subject.clone()) == subject
+        }
+        (Term::Node(name, wanted), Term::Node(found, given)) if name == found => {
+            let rest = wanted.last().filter(|last| list_hole(last).is_some());
+            let fixed = wanted.len() - usize::from(rest.is_some());
+            let Some((first, others)) = given.split_at_checked(fixed) else { return false };
+            wanted
+                .iter()
+                .zip(first)
+                .all(|(wanted, given)| list_hole(given).is_none() && bind(wanted, given, values))
+                && match rest {
+                    Some(rest) => bind(rest, &Term::Node(String::new(), others.to_vec()), values),
+                    None => others.is_empty(),
+                }
+        }
+        _ => false,
+    }
+}
+
+pub(crate) fn is_instance(pattern: &Term, subject: &Term) -> bool {
+    bind(pattern, subject, &mut Values::new())
+}
+
+/// False only if the two have no instance in common.
+pub(crate) fn may_meet(a: &Term, b: &Term) -> bool {
+    let (Term::Node(a_name, a), Term::Node(b_name, b)) = (a, b) else { return true };
+    let open = a.iter().chain(b).any(|argument| list_hole(argument).is_some());
+    let mut aligned =
+        a.iter().zip(b).take_while(|(a, b)| list_hole(a).is_none() && list_hole(b).is_none());
+    a_name == b_name && (open || a.len() == b.len()) && aligned.all(|(a, b)| may_meet(a, b))
+}
+
+/// Replaces the metavariables that `values` knows.
+pub(crate) fn substitute(term: &Term, values: &Values) -> Term {
+    match term {
+        Term::Hole(name) => values.get(name).unwrap_or(term).clone(),
+        Term::Node(name, given) => {
+            let spliced = given.iter().flat_map(|argument| {
+                match list_hole(argument).and_then(|list| values.get(list)) {
+                    Some(list) => arguments(list).to_vec(),
+                    None => vec![substitute(argument, values)],
+                }
+            });
+            Term::Node(name.clone(), spliced.collect())
+        }
+    }
+}
+
+/// Rebuilds a term with each metavariable and each bare name replaced.
+pub(crate) fn map_leaves(term: &Term, replace: &impl Fn(&Term) -> Term) -> Term {
+    match term {
+        Term::Node(name, given) if !given.is_empty() => Term::Node(
+            name.clone(),
+            given.iter().map(|argument| map_leaves(argument, replace)).collect(),
+        ),
+        leaf => replace(leaf),
+    }
+}
+
+/// The metavariables of a term, in the order of the text.
+pub(crate) fn holes(term: &Term) -> Vec<&str> {
+    match term {
+        Term::Hole(name) => vec![name],
+        Term::Node(_, given) => given.iter().flat_map(holes).collect(),
+    }
+}
+
+/// Every way of extending `given` with a value from `domain` for each of `names` that it lacks.
+pub(crate) fn assignments<'a>(
+    given: Values,
+    names: impl IntoIterator<Item = &'a str>,
+    domain: &[Term],
+) -> Vec<Values> {
+    names.into_iter().fold(vec![given], |partial, name| {
+        if partial.first().is_some_and(|values| values.contains_key(name)) {
+            return partial;
+        }
+        let with = |values: &Values, value: &Term| {
+            let mut values = values.clone();
+            values.insert(name.to_owned(), value.clone());
+            values
+        };
+        partial
+            .iter()
+            .flat_map(|values| domain.iter().map(move |value| with(values, value)))
+            .collect()
+    })
+}
+
+#[cfg(test)]
+pub(crate) mod tests {
+    use super::*;
+
+    /// A term in which `$x` is a metavariable.
+    pub(crate) fn pattern(text: &str) -> Term {
+        map_leaves(&Term::parse(text), &|leaf| match leaf.to_string().strip_prefix('$') {
+            Some(name) => Term::Hole(name.into()),
+            None => leaf.clone(),
+        })
+    }
+
+    #[test]
+    fn a_metavariable_is_the_same_wherever_it_recurs() {
+        assert!(is_instance(&pattern("a($x, $x)"), &pattern("a(f(1), f(1))")));
+        assert!(!is_instance(&pattern("a($x, $x)"), &pattern("a(1, 2)")));
+        assert!(!is_instance(&pattern("a(1)"), &pattern("a($y)")));
+    }
+
+    #[test]
+    fn a_list_takes_the_remaining_arguments() {
+        let mut values = Values::new();
+        assert!(bind(&pattern("a(c, $rest...)"), &pattern("a(c, M, 1)"), &mut values));
+        assert_eq!(substitute(&pattern("b($rest..., 0)"), &values), pattern("b(M, 1, 0)"));
+        assert!(!is_instance(&pattern("a($one)"), &pattern("a($many...)")));
+    }
+
+    #[test]
+    fn terms_with_a_common_instance_may_meet() {
+        for (a, b, meet) in [
+            ("a($x, 1)", "a(2, $y)", true),
+            ("a(c, $rest...)", "a(c)", true),
+            ("a($all..., 1)", "a(2, 2, 1)", true),
+            ("a($x, 1)", "a($y, 2)", false),
+            ("a($x)", "a(1, 2)", false),
+        ] {
+            assert_eq!(may_meet(&pattern(a), &pattern(b)), meet, "{a} and {b}");
+        }
+    }
+}

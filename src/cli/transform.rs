@@ -1,0 +1,169 @@
+//! The `check` and `apply` commands, and the arguments that name a transformation.
+
+use super::explore::Search;
+use super::model::{ModelFile, Reader};
+use super::output::{self, Answer};
+use super::verify::{DiagramOption, PropertyOption};
+use reglue::check::{self, Goal, Settings, Verdict};
+use reglue::transform::{self, Bindings, Transformation};
+use reglue::{Budget, Result};
+use std::path::{Path, PathBuf};
+
+#[derive(clap::Subcommand)]
+pub(super) enum Command {
+    /// Check that a transformation preserves a property: for all models, or else for one
+    #[command(after_help = "Examples:\n  reglue check pad --formula deadlock_free\n  \
+        reglue check split_composite --property models/lock.mcf --model models/lock.slco")]
+    Check(Box<Check>),
+    /// Write the transformed model, in the format of the input
+    #[command(
+        after_help = "Example: reglue apply sync_to_async models/producer_consumer.slco -o buffered.slco"
+    )]
+    Apply {
+        /// A .rules file, or the name of a built-in transformation
+        rules: PathBuf,
+        #[command(flatten)]
+        model: ModelFile,
+        /// Where to write it; the components of a network go beside it
+        #[arg(short, long, value_name = "OUT")]
+        output: PathBuf,
+        #[command(flatten)]
+        choice: Choice,
+    },
+}
+
+#[derive(clap::Args)]
+pub(super) struct Check {
+    /// A .rules file, or the name of a built-in transformation
+    #[arg(required_unless_present = "before")]
+    rules: Option<PathBuf>,
+    #[command(flatten)]
+    property: PropertyOption,
+    /// With no property: the actions that need not be preserved
+    #[arg(long, value_name = "a,b")]
+    hide: Vec<String>,
+    /// Check the application conditions on this model, and explore it if nothing cheaper decides
+    #[arg(long, group = "given")]
+    model: Option<PathBuf>,
+    /// In place of rules: a model before it was edited by hand
+    #[arg(
+        long,
+        value_name = "MODEL",
+        group = "given",
+        requires = "after",
+        conflicts_with = "rules"
+    )]
+    before: Option<PathBuf>,
+    /// The same model after the edit
+    #[arg(long, value_name = "MODEL", requires = "before")]
+    after: Option<PathBuf>,
+    /// Also fail if no rule matches, or if the property does not hold in the model to begin with
+    #[arg(long, requires = "given")]
+    require_holds: bool,
+    #[command(flatten)]
+    choice: Choice,
+    #[command(flatten)]
+    reader: Reader,
+    #[command(flatten)]
+    diagram: DiagramOption,
+    #[command(flatten)]
+    search: Search,
+}
+
+/// Which transformation of a file to use, and how.
+#[derive(clap::Args)]
+pub(super) struct Choice {
+    /// The transformation to use, if the file has several
+    #[arg(long, value_name = "NAME")]
+    transformation: Option<String>,
+    /// Give a parameter a value
+    #[arg(long, value_name = "NAME=VALUE", value_parser = pair)]
+    set: Vec<(String, String)>,
+    /// Apply a rule to this process of a network, by name or position
+    #[arg(long, value_name = "RULE=PROCESS", value_parser = pair)]
+    bind: Vec<(String, String)>,
+}
+
+fn pair(text: &str) -> std::result::Result<(String, String), &'static str> {
+    let (name, value) = text
+        .split_once('=')
+        .filter(|(_, value)| !value.trim().is_empty())
+        .ok_or("expected a name, `=` and a value")?;
+    Ok((name.trim().trim_start_matches('$').to_owned(), value.trim().to_owned()))
+}
+
+impl Choice {
+    /// Reads the transformation, and prints its warnings.
+    pub(super) fn read(&self, rules: &Path) -> Result<Transformation> {
+        let transformation = transform::read(rules)?
+            .transformation(self.transformation.as_deref(), &self.set.iter().cloned().collect())?;
+        output::warn(&transformation.warnings);
+        Ok(transformation)
+    }
+
+    pub(super) fn bindings(&self) -> Bindings {
+        self.bind.iter().cloned().collect()
+    }
+}
+
+impl Command {
+    pub(super) fn run(self, budget: &Budget) -> Result<Answer> {
+        match self {
+            Command::Check(check) => check.run(budget),
+            Command::Apply { rules, model, output, choice } => {
+                let transformation = choice.read(&rules)?;
+                let applied = transform::apply(
+                    &transformation,
+                    &model.read(budget)?,
+                    &choice.bindings(),
+                    budget,
+                )?;
+                output::warn(applied.warnings());
+                applied.model.write(&output)?;
+                Ok(Answer::new(true, &applied))
+            }
+        }
+    }
+}
+
+impl Check {
+    fn run(self, budget: &Budget) -> Result<Answer> {
+        let transformation =
+            self.rules.as_deref().map(|rules| self.choice.read(rules)).transpose()?;
+        let goal = Goal::new(self.property.read()?, self.hide.iter().collect())?;
+        let settings = Settings {
+            search: self.search.options()?,
+            bindings: self.choice.bindings(),
+            require_holds: self.require_holds,
+        };
+        let models = [&self.model, &self.before, &self.after]
+            .into_iter()
+            .flatten()
+            .map(|path| self.reader.read(path, budget));
+        let found = match (&transformation, &models.collect::<Result<Vec<_>>>()?[..]) {
+            (Some(transformation), []) => check::for_all_models(transformation, &goal, budget)?,
+            (Some(transformation), [model]) => {
+                check::for_model(transformation, &goal, model, &settings, budget)?
+            }
+            (None, [before, after]) => check::for_edit(before, after, &goal, &settings, budget)?,
+            _ => unreachable!("clap allows no other combination"),
+        };
+        output::warn(
+            found
+                .stages
+                .iter()
+                .flat_map(|stage| &stage.report)
+                .flat_map(|report| &report.notes)
+                .chain(&found.warnings),
+        );
+        self.diagram.write(found.reverification.as_ref().and_then(|explored| explored.run()))?;
+        Ok(Answer::new(
+            if self.require_holds {
+                found.is_preserved_in_earnest()
+            } else {
+                found.verdict == Verdict::Preserved
+            },
+            &found,
+        ))
+    }
+}
