@@ -5,6 +5,7 @@ pub mod explore;
 pub mod export;
 pub mod model;
 pub mod relate;
+pub mod suite;
 pub mod trace;
 pub mod transform;
 pub mod verify;

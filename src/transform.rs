@@ -37,12 +37,16 @@ pub fn read(path: &Path) -> Result<Library> {
     {
         return parse(&Source::read(path)?);
     }
-    let name = path.to_string_lossy();
-    Library::built_in(&name, BUILT_IN).unwrap_or_else(|| {
+    built_in(&path.to_string_lossy())
+}
+
+/// The file of the built-in transformation that is called `name`.
+pub fn built_in(name: &str) -> Result<Library> {
+    Library::built_in(name, BUILT_IN).unwrap_or_else(|| {
         let problem =
             Diagnostic::error(format!("there is no file or built-in transformation `{name}`"));
         Err(problem
-            .suggest(&name, BUILT_IN.iter().map(|(name, _)| *name))
+            .suggest(name, BUILT_IN.iter().map(|(name, _)| *name))
             .help("`reglue list` shows the built-in ones")
             .into())
     })

@@ -36,6 +36,16 @@ impl Renaming {
             .map_or_else(|| label.to_owned(), |old| old.to_string())
     }
 
+    /// The same pairs, with each that speaks of the name of a signal spelt out for each of `signals`.
+    pub(crate) fn with_signals(&self, signals: &[Term]) -> Self {
+        let spelt_out = |(new, old): &(Term, Term)| {
+            let named = terms::arguments(new).iter().filter_map(named_signal).flat_map(terms::holes);
+            let fill = |label, values: &Values| map_names(&terms::substitute(label, values), |signal| Term::leaf(format!("\"{signal}\"")));
+            terms::assignments(Values::new(), named, signals).iter().map(|values| (fill(new, values), fill(old, values))).collect::<Vec<_>>()
+        };
+        Renaming { pairs: self.pairs.iter().flat_map(spelt_out).collect() }
+    }
+
     /// The same pairs, with the channels of SLCO labels called as `rename` says. It is given metavariables with their `$`.
     pub(crate) fn with_channels(&self, rename: impl Fn(&str) -> Option<Term>) -> Self {
         let map = |label: &Term| match label {
@@ -77,4 +87,19 @@ pub(crate) fn check_is_new(
 pub(crate) fn labels_on(channel: Term) -> [Term; 3] {
     CHANNEL_STEPS
         .map(|kind| Term::Node(kind.into(), vec![channel.clone(), Term::Hole("message...".into())]))
+}
+
+/// `name(M)` stands for the string `"M"`, in the label of a step on an SLCO channel.
+pub(crate) fn name_of(signal: Term) -> Term {
+    Term::Node("name".into(), vec![signal])
+}
+
+fn named_signal(value: &Term) -> Option<&Term> {
+    terms::arguments(value).first().filter(|&signal| *value == name_of(signal.clone()))
+}
+
+/// Replaces each value of `label` that is the name of a signal.
+pub(crate) fn map_names(label: &Term, replace: impl Fn(&Term) -> Term) -> Term {
+    let Term::Node(kind, values) = label else { return label.clone() };
+    Term::Node(kind.clone(), values.iter().map(|value| named_signal(value).map_or_else(|| value.clone(), &replace)).collect())
 }

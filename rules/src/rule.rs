@@ -3,7 +3,7 @@
 use crate::SideCondition;
 use reglue_base::Location;
 use reglue_lts::{Labels, Term};
-use reglue_slco::syntax::Statement;
+use reglue_slco::syntax::{Role, Statement};
 use std::fmt;
 
 /// Before or after the transformation.
@@ -176,6 +176,17 @@ impl Rule {
             Term::Hole(name) => Term::Hole(format!("{}.{name}", self.name)),
             Term::Node(..) => leaf.clone(),
         })
+    }
+
+    /// The metavariables that stand for signals, with their `$`.
+    pub(crate) fn signals(&self) -> Vec<&str> {
+        let mut found = Vec::new();
+        for arrow in self.arrows() {
+            if let Action::Statement(statement) = &arrow.action {
+                statement.names(&mut |role, name| found.extend((role == Role::Signal && name.is_metavariable()).then_some(name.text.as_str())));
+            }
+        }
+        found
     }
 
     /// The states with a mark that `wanted` accepts.

@@ -11,6 +11,7 @@ use reglue_rules::components::{compare_machines, compare_networks};
 use reglue_rules::slco::Named;
 use reglue_rules::{Renaming, check};
 use reglue_slco::Likeness;
+use reglue_slco::syntax::Type;
 use std::borrow::Cow;
 
 /// The rule check alone. "Preserved" then holds of every model that meets [`RuleSystem::conditions`].
@@ -75,7 +76,7 @@ pub fn for_model<'a>(
                 Stage::Rules(system) => {
                     change.settle_rules(system, &mut report, &mut found, budget)?
                 }
-                Stage::Pass(_) => found.components = Some(change.validate_pass(&report.renaming)),
+                Stage::Pass(_) => found.components = Some(change.validate(&report.renaming, budget)?),
             }
         }
         if matches!(found.components, Some(Components::Related(_)))
@@ -108,10 +109,7 @@ pub fn for_edit<'a>(
         observers: [&observer; 2],
     };
     if goal.allows_relations() {
-        result.edit = Some(match change.validate_pass(&Renaming::default()) {
-            same @ Components::Related(_) => same,
-            _ => change.compare_components(budget)?,
-        });
+        result.edit = Some(change.validate(&Renaming::default(), budget)?);
     }
     let rung = if matches!(result.edit, Some(Components::Related(_))) {
         Rung::Components
@@ -202,31 +200,22 @@ impl Change<'_> {
         }
     }
 
-    /// Shows, from the two step programs and without trusting the pass, that they are strongly bisimilar.
-    fn validate_pass(&self, renaming: &Renaming) -> Components {
-        let unknown = Components::Incomparable("the two models do not have the same steps".into());
-        let [Some(old), Some(new)] = self.models.map(Model::as_slco) else { return unknown };
-        let [a, b] = self.bound.map(|bound| {
-            bound
-                .into_iter()
-                .flat_map(|bound| &bound.predicates)
-                .map(|predicate| predicate.expr.clone())
-        });
-        let hides_strings = || {
-            let carries_text = |channel: &&reglue_slco::syntax::Channel| {
-                channel.types.contains(&reglue_slco::syntax::Type::String)
-            };
-            old.syntax()
-                .channels
-                .iter()
-                .filter(carries_text)
-                .all(|channel| self.observers[0].ignores_values_on(&channel.name.text))
-        };
+    /// The second rung for a change that no rules describe.
+    fn validate(&self, renaming: &Renaming, budget: &Budget) -> Result<Components> {
+        if self.keeps_the_formula() && self.has_same_steps(renaming) { Ok(Components::Related(Vec::new())) } else { self.compare_components(budget) }
+    }
+
+    /// Whether the two step programs show the models to be strongly bisimilar.
+    fn has_same_steps(&self, renaming: &Renaming) -> bool {
+        let ([Some(old), Some(new)], []) = (self.models.map(Model::as_slco), &renaming.pairs[..]) else { return false };
+        let [a, b] = self.bound.map(|bound| bound.into_iter().flat_map(|bound| &bound.predicates).map(|predicate| predicate.expr.clone()));
         match reglue_slco::same_steps(old, new, &a.zip(b).collect::<Vec<_>>()) {
-            _ if !renaming.pairs.is_empty() || !self.keeps_the_formula() => unknown,
-            Likeness::Same => Components::Related(Vec::new()),
-            Likeness::StringsNumbered if hides_strings() => Components::Related(Vec::new()),
-            _ => unknown,
+            Likeness::Same => true,
+            Likeness::StringsNumbered => {
+                let mut with_strings = old.syntax().channels.iter().filter(|channel| channel.types.contains(&Type::String));
+                with_strings.all(|channel| self.observers[0].ignores_values_on(&channel.name.text))
+            }
+            Likeness::Unknown => false,
         }
     }
 }

@@ -6,6 +6,7 @@ mod model;
 mod options;
 mod output;
 mod relate;
+mod suite;
 mod transform;
 mod verify;
 mod watch;
@@ -33,6 +34,8 @@ struct Arguments {
 enum Command {
     #[command(flatten)]
     Transform(transform::Command),
+#[command(flatten)]
+Suite(suite::Command),
     #[command(flatten)]
     Verify(verify::Command),
     #[command(flatten)]
@@ -47,6 +50,7 @@ impl Command {
     fn run(self, budget: &Budget) -> Result<Answer> {
         match self {
             Command::Transform(command) => command.run(budget),
+Command::Suite(command) => command.run(budget),
             Command::Verify(command) => command.run(budget),
             Command::Explore(command) => command.run(budget),
             Command::Relate(command) => command.run(budget),

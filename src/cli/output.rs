@@ -34,14 +34,28 @@ impl Answer {
             json,
         }
     }
+
+    /// The same report, with the status of `error` if a part of the job ended in one.
+    pub(super) fn unless(self, error: Option<&Error>) -> Self {
+        Answer { status: error.map_or(self.status, Status::of), ..self }
+    }
 }
 
-/// Prints to standard error, clear of the progress line.
+impl Status {
+    fn of(error: &Error) -> Self {
+        match error {
+            Error::Input(_) => Status::BadInput,
+            Error::Limit(_) => Status::NoAnswer,
+        }
+    }
+}
+
 pub(super) fn warn<'a>(warnings: impl IntoIterator<Item = &'a Diagnostic>) {
     warnings.into_iter().for_each(tell);
 }
 
-fn tell(message: impl Display) {
+/// Prints a line to standard error, clear of the progress line.
+pub(super) fn tell(message: impl Display) {
     // With standard error closed there is nobody left to tell.
     watch::aside(|| drop(writeln!(io::stderr(), "{message}")));
 }
@@ -64,8 +78,8 @@ pub(super) fn print(outcome: Result<Answer>, progress: Progress, format: Format)
 
 fn refuse(error: &Error, progress: Progress) -> Answer {
     tell(error);
-    let (status, json) = match error {
-        Error::Input(problems) => (Status::BadInput, json!({ "errors": problems })),
+    let json = match error {
+        Error::Input(problems) => json!({ "errors": problems }),
         Error::Limit(limit) => {
             let Progress { doing, states, transitions } = progress;
             if states > 0 {
@@ -80,8 +94,8 @@ fn refuse(error: &Error, progress: Progress) -> Answer {
                 Limit::Size(_) => "size",
             };
             let seen = json!({ "doing": doing, "states": states, "transitions": transitions });
-            (Status::NoAnswer, json!({ "limit": kind, "message": limit.to_string(), "seen": seen }))
+            json!({ "limit": kind, "message": limit.to_string(), "seen": seen })
         }
     };
-    Answer { status, text: String::new(), json }
+    Answer { status: Status::of(error), text: String::new(), json }
 }

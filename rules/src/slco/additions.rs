@@ -112,7 +112,7 @@ impl Naming {
         naming
     }
 
-    /// Removes the replaced channels, and adds all else. `signals` are those that the rules send.
+    /// Removes the replaced channels, and adds all else. `signals` are those that the rules pass on.
     pub(super) fn install(
         &self,
         additions: &Additions,

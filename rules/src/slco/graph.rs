@@ -151,6 +151,20 @@ impl Taken {
     }
 }
 
+/// For each state that only leads from one statement to the next, the index of that next step.
+pub(crate) fn links(states: usize, steps: &[Step]) -> Vec<Option<usize>> {
+    let (mut entering, mut leaving) = (vec![Vec::new(); states], vec![Vec::new(); states]);
+    for (index, step) in steps.iter().enumerate() {
+        entering[step.target as usize].push(index);
+        leaving[step.source as usize].push(index);
+    }
+    let link = |(entering, leaving): (Vec<usize>, Vec<usize>)| match (&entering[..], &leaving[..]) {
+        (&[before], &[after]) => (steps[before].statement.is_some() && steps[after].statement.is_some()).then_some(after),
+        _ => None,
+    };
+    entering.into_iter().zip(leaving).map(link).collect()
+}
+
 /// Gives `machine` these steps, joined into one transition wherever they meet in a state without a name.
 ///
 /// Its named states must already be declared; the others are named and declared only where that cannot be avoided.
@@ -160,25 +174,13 @@ pub(crate) fn install(
     steps: &[Step],
     taken: &mut Taken,
 ) {
-    let (mut entering, mut leaving) =
-        (vec![Vec::new(); names.len()], vec![Vec::new(); names.len()]);
-    for (index, step) in steps.iter().enumerate() {
-        entering[step.target as usize].push(index);
-        leaving[step.source as usize].push(index);
-    }
-    let is_link = |state: usize| match (&entering[state][..], &leaving[state][..]) {
-        (&[before], &[after]) => {
-            steps[before].statement.is_some() && steps[after].statement.is_some()
+    let next = links(names.len(), steps);
+    let mut declare = |name: &mut Option<Name>| machine.states.push(name.insert(taken.fresh("mid")).clone());
+    for state in steps.iter().flat_map(|step| [step.source as usize, step.target as usize]) {
+        if names[state].is_none() && next[state].is_none() {
+            declare(&mut names[state]);
         }
-        (before, after) => before.is_empty() && after.is_empty(),
-    };
-    let mut declare =
-        |name: &mut Option<Name>| machine.states.push(name.insert(taken.fresh("mid")).clone());
-    names
-        .iter_mut()
-        .enumerate()
-        .filter(|(state, name)| name.is_none() && !is_link(*state))
-        .for_each(|(_, name)| declare(name));
+    }
 
     let mut done = vec![false; steps.len()];
     let mut transitions = Vec::new();
@@ -198,7 +200,7 @@ pub(crate) fn install(
                 statements.extend(steps[last].statement.clone());
                 match &names[steps[last].target as usize] {
                     Some(name) => break name.clone(),
-                    None => last = leaving[steps[last].target as usize][0],
+                    None => last = next[steps[last].target as usize].expect("any other state was named"),
                 }
             };
             let (name, at, rule) = first.written.clone();

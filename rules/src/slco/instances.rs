@@ -10,7 +10,7 @@ use crate::{Action, Condition, Host, Report, Rule, RuleSystem};
 use reglue_base::{Budget, Diagnostic, Limit, Result, Severity};
 use reglue_lts::Term;
 use reglue_slco::Scope;
-use reglue_slco::syntax::{Class, Machine, Model, Name, StatementKind};
+use reglue_slco::syntax::{Class, Machine, Model, Name};
 
 const MAX_CANDIDATES: usize = 100_000;
 
@@ -87,7 +87,7 @@ pub(super) fn apply_each(
             edit.rewritten.count(report);
             changed.insert((edit.object.clone(), edit.rewritten.machine.name.clone()));
         }
-        let signals = sent_signals(&edits);
+        let signals = signals(&edits);
         for edit in edits {
             own_class(model, &edit.object).machines[edit.index] = edit.rewritten.machine;
         }
@@ -95,7 +95,8 @@ pub(super) fn apply_each(
         let renaming = system
             .renaming
             .with_channels(|channel| Some(Term::leaf(&naming.channels.get(channel)?.text)));
-        report.renaming.pairs.extend(renaming.pairs);
+        let signals: Vec<Term> = signals.iter().map(|signal| Term::leaf(&signal.text)).collect();
+report.renaming.pairs.extend(renaming.with_signals(&signals).pairs);
         report.channels.push(candidate.channels.iter().map(Name::to_string).collect());
         gone.extend(candidate.channels);
     }
@@ -307,17 +308,12 @@ fn check_privacy(
     }
 }
 
-/// The signals that the rules' metavariables stand for where they send.
-fn sent_signals(edits: &[Edit]) -> Vec<Name> {
+/// The signals that the rules' metavariables stand for.
+fn signals(edits: &[Edit]) -> Vec<Name> {
     let mut signals = Vec::new();
     for applied in edits.iter().flat_map(|edit| &edit.rewritten.matches) {
-        for arrow in &applied.rule.right {
-            if let Action::Statement(statement) = &arrow.action
-                && let StatementKind::Send { signal, .. } = &statement.kind
-                && signal.is_metavariable()
-            {
-                signals.extend(applied.binding.name(signal).filter(|name| !signals.contains(name)));
-            }
+        for metavariable in applied.rule.signals() {
+            signals.extend(applied.binding.name(&Name::new(metavariable)).filter(|name| !signals.contains(name)));
         }
     }
     signals

@@ -5,7 +5,7 @@ use super::value::{Binding, Value, as_value};
 use crate::Action;
 use reglue_lts::Term;
 use reglue_slco::syntax::{
-    Argument, Assignment, Expr, Name, Reference, Statement, StatementKind, Type,
+    Argument, Assignment, BinaryOp, Expr, Name, Reference, Statement, StatementKind, Type,
 };
 
 impl Binding {
@@ -69,7 +69,12 @@ impl Binding {
     }
 
     fn guard(&self, pattern: Option<&Expr>) -> Option<Option<Expr>> {
-        pattern.map_or(Some(None), |guard| self.expr(guard).map(Some))
+        let Some(pattern) = pattern else { return Some(None) };
+        // A receive without a guard gave its metavariable the value `true`.
+        Some(Some(match self.expr(pattern)? {
+            Expr::Binary(BinaryOp::And, first, second) if *second == Expr::Boolean(true) => *first,
+            guard => guard,
+        }))
     }
 
     fn list(&self, name: Option<&Name>) -> Option<&[Argument]> {

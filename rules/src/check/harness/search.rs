@@ -4,7 +4,7 @@ use super::model::{Harness, STALE, Tag, cell_variable, token};
 use super::statements::Observation;
 use crate::check::meaning::Vocabulary;
 use crate::check::{Halt, Meaning};
-use crate::{Observer, Renaming, RuleSystem, Seen, Side, terms};
+use crate::{Observer, Renaming, RuleSystem, Seen, Side, renaming, terms};
 use reglue_base::Budget;
 use reglue_explore::Interpreter;
 use reglue_lts::{Edge, Label, Labels, Lts, State, Term};
@@ -51,7 +51,8 @@ impl<'a> Reader<'a> {
         let Some(old) = self.renaming.read(label) else {
             return Seen::Exactly(label.clone(), usize::MAX);
         };
-        let mut old = terms::map_leaves(&old, &|leaf| match leaf {
+        let old = renaming::map_names(&old, |signal| Term::Hole(format!("name of {signal}")));
+let mut old = terms::map_leaves(&old, &|leaf| match leaf {
             Term::Node(name, _) if name.starts_with('?') => Term::Hole(
                 name.strip_prefix("?$")
                     .map_or_else(|| format!("new.{}", &name[1..]), str::to_owned),
@@ -89,6 +90,8 @@ struct Tokens<'a> {
     stale: i32,
     /// How labels show each token.
     shown: FxHashMap<String, Term>,
+    /// Those that stand for a signal, which as a value is its name in quotes.
+    signals: Vec<Term>,
 }
 
 impl<'a> Tokens<'a> {
@@ -123,7 +126,7 @@ impl<'a> Tokens<'a> {
             carriers,
             cells: Vec::new(),
             stale: number(STALE),
-            shown: FxHashMap::default(),
+            shown: FxHashMap::default(), signals: Vec::new(),
         };
         tokens.shown.insert(STALE.into(), Term::Hole("outdated...".into()));
         for (rule, (machine, cells)) in harness.cells.iter().enumerate() {
@@ -141,6 +144,9 @@ impl<'a> Tokens<'a> {
                 tokens.shown.extend(
                     turns.clone().map(|turn| (token(rule, cell, turn), Term::Hole(name(turn)))),
                 );
+                if harness.system.rules[rule].signals().contains(&cell.as_str()) {
+                    tokens.signals.extend(turns.clone().map(|turn| Term::Hole(name(turn))));
+                }
                 own.push((
                     tokens.variable(machine, &cell_variable(rule, cell)),
                     turns.map(|turn| number(&token(rule, cell, turn))).collect(),
@@ -230,7 +236,11 @@ impl<'a> Tokens<'a> {
         let name = parts.remove(0).to_string();
         if let Some(channel) = parts.first().map(|channel| channel.to_string().replace('?', "$")) {
             parts[0] = reader.channel(&channel);
-            if self.harness.open_channels.contains(&channel) {
+            let open = self.harness.open_channels.contains(&channel);
+            for value in parts.iter_mut().skip(2 + usize::from(open)).filter(|value| self.signals.contains(value)) {
+                *value = renaming::name_of(value.clone());
+            }
+            if open {
                 parts.remove(1);
             }
         }

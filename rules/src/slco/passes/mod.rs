@@ -2,6 +2,7 @@
 
 mod exclusive;
 mod merge;
+mod regroup;
 
 use super::Named;
 use crate::{Pass, Renaming};
@@ -10,12 +11,14 @@ use reglue_slco::Model;
 
 const EXCLUSIVE_CHANNELS: &str = "exclusive_channels";
 const MERGE_OBJECTS: &str = "merge_objects";
+const SPLIT_TRANSITIONS: &str = "split_transitions";
+const JOIN_TRANSITIONS: &str = "join_transitions";
 
 fn names() -> impl Iterator<Item = &'static str> + Clone {
     reglue_slco::Pass::ALL
         .into_iter()
         .map(reglue_slco::Pass::name)
-        .chain([EXCLUSIVE_CHANNELS, MERGE_OBJECTS])
+        .chain([EXCLUSIVE_CHANNELS, MERGE_OBJECTS, SPLIT_TRANSITIONS, JOIN_TRANSITIONS])
 }
 
 pub(crate) fn validate_call(pass: &Pass) -> std::result::Result<(), Diagnostic> {
@@ -36,7 +39,7 @@ pub(crate) fn validate_call(pass: &Pass) -> std::result::Result<(), Diagnostic> 
     }
 }
 
-/// The rewritten model, and how its labels read in the terms of the old one. Variables that are `named` stay where they are.
+/// The rewritten model, and how its labels read in the terms of the old one. What is `named` stays as it is.
 pub fn apply(pass: &Pass, model: &Model, named: &Named) -> Result<(Model, Renaming)> {
     let mut renaming = Renaming::default();
     let tree = match reglue_slco::Pass::ALL.into_iter().find(|known| known.name() == pass.at.text())
@@ -45,7 +48,9 @@ pub fn apply(pass: &Pass, model: &Model, named: &Named) -> Result<(Model, Renami
         None if pass.at.text() == EXCLUSIVE_CHANNELS => {
             exclusive::apply(model.syntax().clone(), &mut renaming)
         }
-        None => merge::apply(pass, model.syntax().clone())?,
+        None if pass.at.text() == SPLIT_TRANSITIONS => regroup::split(model.syntax().clone()),
+None if pass.at.text() == JOIN_TRANSITIONS => regroup::join(model.syntax().clone(), named),
+None => merge::apply(pass, model.syntax().clone())?,
     };
     Ok((Model::from_syntax(tree)?, renaming))
 }
