@@ -39,9 +39,17 @@ impl Renaming {
     /// The same pairs, with each that speaks of the name of a signal spelt out for each of `signals`.
     pub(crate) fn with_signals(&self, signals: &[Term]) -> Self {
         let spelt_out = |(new, old): &(Term, Term)| {
-            let named = terms::arguments(new).iter().filter_map(named_signal).flat_map(terms::holes);
-            let fill = |label, values: &Values| map_names(&terms::substitute(label, values), |signal| Term::leaf(format!("\"{signal}\"")));
-            terms::assignments(Values::new(), named, signals).iter().map(|values| (fill(new, values), fill(old, values))).collect::<Vec<_>>()
+            let named =
+                terms::arguments(new).iter().filter_map(named_signal).flat_map(terms::holes);
+            let fill = |label, values: &Values| {
+                map_names(&terms::substitute(label, values), |signal| {
+                    Term::leaf(format!("\"{signal}\""))
+                })
+            };
+            terms::assignments(Values::new(), named, signals)
+                .iter()
+                .map(|values| (fill(new, values), fill(old, values)))
+                .collect::<Vec<_>>()
         };
         Renaming { pairs: self.pairs.iter().flat_map(spelt_out).collect() }
     }
@@ -101,5 +109,11 @@ fn named_signal(value: &Term) -> Option<&Term> {
 /// Replaces each value of `label` that is the name of a signal.
 pub(crate) fn map_names(label: &Term, replace: impl Fn(&Term) -> Term) -> Term {
     let Term::Node(kind, values) = label else { return label.clone() };
-    Term::Node(kind.clone(), values.iter().map(|value| named_signal(value).map_or_else(|| value.clone(), &replace)).collect())
+    Term::Node(
+        kind.clone(),
+        values
+            .iter()
+            .map(|value| named_signal(value).map_or_else(|| value.clone(), &replace))
+            .collect(),
+    )
 }

@@ -183,7 +183,12 @@ impl Rule {
         let mut found = Vec::new();
         for arrow in self.arrows() {
             if let Action::Statement(statement) = &arrow.action {
-                statement.names(&mut |role, name| found.extend((role == Role::Signal && name.is_metavariable()).then_some(name.text.as_str())));
+                statement.names(&mut |role, name| {
+                    found.extend(
+                        (role == Role::Signal && name.is_metavariable())
+                            .then_some(name.text.as_str()),
+                    )
+                });
             }
         }
         found

@@ -162,7 +162,9 @@ impl RuleSystem {
         let is_added = |written: &str| {
             self.additions.channels.iter().any(|channel| channel.name.text == written)
         };
-        let named = self.renaming.with_channels(|written| { is_added(written).then(|| Term::Hole(written.trim_start_matches('$').to_owned())) });
+        let named = self.renaming.with_channels(|written| {
+            is_added(written).then(|| Term::Hole(written.trim_start_matches('$').to_owned()))
+        });
         let open = |label| crate::renaming::map_names(label, Term::clone);
         Renaming { pairs: named.pairs.iter().map(|(new, old)| (open(new), open(old))).collect() }
     }

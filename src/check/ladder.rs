@@ -76,7 +76,9 @@ pub fn for_model<'a>(
                 Stage::Rules(system) => {
                     change.settle_rules(system, &mut report, &mut found, budget)?
                 }
-                Stage::Pass(_) => found.components = Some(change.validate(&report.renaming, budget)?),
+                Stage::Pass(_) => {
+                    found.components = Some(change.validate(&report.renaming, budget)?)
+                }
             }
         }
         if matches!(found.components, Some(Components::Related(_)))
@@ -202,17 +204,33 @@ impl Change<'_> {
 
     /// The second rung for a change that no rules describe.
     fn validate(&self, renaming: &Renaming, budget: &Budget) -> Result<Components> {
-        if self.keeps_the_formula() && self.has_same_steps(renaming) { Ok(Components::Related(Vec::new())) } else { self.compare_components(budget) }
+        if self.keeps_the_formula() && self.has_same_steps(renaming) {
+            Ok(Components::Related(Vec::new()))
+        } else {
+            self.compare_components(budget)
+        }
     }
 
     /// Whether the two step programs show the models to be strongly bisimilar.
     fn has_same_steps(&self, renaming: &Renaming) -> bool {
-        let ([Some(old), Some(new)], []) = (self.models.map(Model::as_slco), &renaming.pairs[..]) else { return false };
-        let [a, b] = self.bound.map(|bound| bound.into_iter().flat_map(|bound| &bound.predicates).map(|predicate| predicate.expr.clone()));
+        let ([Some(old), Some(new)], []) = (self.models.map(Model::as_slco), &renaming.pairs[..])
+        else {
+            return false;
+        };
+        let [a, b] = self.bound.map(|bound| {
+            bound
+                .into_iter()
+                .flat_map(|bound| &bound.predicates)
+                .map(|predicate| predicate.expr.clone())
+        });
         match reglue_slco::same_steps(old, new, &a.zip(b).collect::<Vec<_>>()) {
             Likeness::Same => true,
             Likeness::StringsNumbered => {
-                let mut with_strings = old.syntax().channels.iter().filter(|channel| channel.types.contains(&Type::String));
+                let mut with_strings = old
+                    .syntax()
+                    .channels
+                    .iter()
+                    .filter(|channel| channel.types.contains(&Type::String));
                 with_strings.all(|channel| self.observers[0].ignores_values_on(&channel.name.text))
             }
             Likeness::Unknown => false,

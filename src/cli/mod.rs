@@ -34,8 +34,8 @@ struct Arguments {
 enum Command {
     #[command(flatten)]
     Transform(transform::Command),
-#[command(flatten)]
-Suite(suite::Command),
+    #[command(flatten)]
+    Suite(suite::Command),
     #[command(flatten)]
     Verify(verify::Command),
     #[command(flatten)]
@@ -50,7 +50,7 @@ impl Command {
     fn run(self, budget: &Budget) -> Result<Answer> {
         match self {
             Command::Transform(command) => command.run(budget),
-Command::Suite(command) => command.run(budget),
+            Command::Suite(command) => command.run(budget),
             Command::Verify(command) => command.run(budget),
             Command::Explore(command) => command.run(budget),
             Command::Relate(command) => command.run(budget),

@@ -39,8 +39,12 @@ pub(super) enum Command {
 }
 
 fn shard(text: &str) -> std::result::Result<(NonZero<usize>, NonZero<usize>), &'static str> {
-    let numbers = text.split_once('/').and_then(|(share, shares)| share.trim().parse().ok().zip(shares.trim().parse().ok()));
-    numbers.filter(|(share, shares)| share <= shares).ok_or("expected a share from 1/N to N/N, such as 2/4")
+    let numbers = text
+        .split_once('/')
+        .and_then(|(share, shares)| share.trim().parse().ok().zip(shares.trim().parse().ok()));
+    numbers
+        .filter(|(share, shares)| share <= shares)
+        .ok_or("expected a share from 1/N to N/N, such as 2/4")
 }
 
 impl Command {
@@ -48,11 +52,15 @@ impl Command {
         match self {
             Command::List { name } => Ok(Answer::new(true, &suite::catalogue(name.as_deref())?)),
             Command::Test { path, filter, shard, junit, github, search } => {
-                let results = suite::run(&path, &Selection { filter, shard }, &search.options()?, budget)?;
+                let results =
+                    suite::run(&path, &Selection { filter, shard }, &search.options()?, budget)?;
                 output::warn(&results.warnings);
                 results.github_annotations().filter(|_| github).for_each(output::tell);
-                junit.map(|path| reglue_base::write_whole(&path, |out| results.write_junit(out))).transpose()?;
-                Ok(Answer::new(results.failures().next().is_none(), &results).unless(results.error()))
+                junit
+                    .map(|path| reglue_base::write_whole(&path, |out| results.write_junit(out)))
+                    .transpose()?;
+                Ok(Answer::new(results.failures().next().is_none(), &results)
+                    .unless(results.error()))
             }
         }
     }

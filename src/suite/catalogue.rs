@@ -24,11 +24,20 @@ struct Listed {
 /// All built-in transformations, or the one that is called `name` with its source.
 pub fn catalogue(name: Option<&str>) -> Result<Catalogue> {
     let mut transformations = Vec::new();
-    for wanted in name.map_or_else(|| BUILT_IN.iter().map(|(name, _)| *name).collect(), |name| vec![name]) {
+    for wanted in
+        name.map_or_else(|| BUILT_IN.iter().map(|(name, _)| *name).collect(), |name| vec![name])
+    {
         for entry in transform::built_in(wanted)?.entries()? {
-            let parameters = entry.parameters.into_iter().map(|(name, default)| default.into_iter().fold(name, |name, value| format!("{name} = {value}")));
+            let parameters = entry.parameters.into_iter().map(|(name, default)| {
+                default.into_iter().fold(name, |name, value| format!("{name} = {value}"))
+            });
             let source = name.map(|_| entry.name.source.text().to_owned());
-            transformations.push(Listed { name: entry.name.text().to_owned(), parameters: parameters.collect(), description: entry.comment, source });
+            transformations.push(Listed {
+                name: entry.name.text().to_owned(),
+                parameters: parameters.collect(),
+                description: entry.comment,
+                source,
+            });
         }
     }
     Ok(Catalogue { transformations })
@@ -40,7 +49,11 @@ impl fmt::Display for Catalogue {
             if let Some(source) = source {
                 return f.write_str(source);
             }
-            let parameters = if parameters.is_empty() { String::new() } else { format!("({})", parameters.join(", ")) };
+            let parameters = if parameters.is_empty() {
+                String::new()
+            } else {
+                format!("({})", parameters.join(", "))
+            };
             writeln!(f, "{name}{parameters}")?;
             description.lines().try_for_each(|line| writeln!(f, "    {line}"))?;
         }

@@ -60,24 +60,54 @@ pub struct Case {
 }
 
 /// Tests each `.rules` file at or below `path`, in parallel.
-pub fn run(path: &Path, selection: &Selection, search: &Options, budget: &Budget) -> Result<Results> {
+pub fn run(
+    path: &Path,
+    selection: &Selection,
+    search: &Options,
+    budget: &Budget,
+) -> Result<Results> {
     let libraries = read_all(path)?;
-    let mut entries: Vec<(&Library, &Entry)> = libraries.iter().flat_map(|(library, entries)| entries.iter().map(move |entry| (library, entry))).collect();
-    entries.retain(|(_, entry)| selection.filter.as_ref().is_none_or(|part| entry.name.text().contains(part)));
+    let mut entries: Vec<(&Library, &Entry)> = libraries
+        .iter()
+        .flat_map(|(library, entries)| entries.iter().map(move |entry| (library, entry)))
+        .collect();
+    entries.retain(|(_, entry)| {
+        selection.filter.as_ref().is_none_or(|part| entry.name.text().contains(part))
+    });
     if entries.iter().all(|(_, entry)| entry.expectations.is_empty()) {
-        let which = selection.filter.as_ref().map(|part| format!(" whose name contains `{part}`")).unwrap_or_default();
-        return Err(Diagnostic::error(format!("{} has no transformation{which} with an `expect` line", path.display())).into());
+        let which = selection
+            .filter
+            .as_ref()
+            .map(|part| format!(" whose name contains `{part}`"))
+            .unwrap_or_default();
+        return Err(Diagnostic::error(format!(
+            "{} has no transformation{which} with an `expect` line",
+            path.display()
+        ))
+        .into());
     }
     if let Some((share, shares)) = selection.shard {
         entries = entries.into_iter().skip(share.get() - 1).step_by(shares.get()).collect();
     }
     let untested = entries.iter().filter(|(_, entry)| entry.expectations.is_empty());
-    let warnings = untested.map(|(_, entry)| entry.name.clone().warning("this transformation has no `expect` line")).collect();
-    let lines: Vec<_> = entries.iter().flat_map(|&(library, entry)| entry.expectations.iter().map(move |line| (library, entry, line))).collect();
+    let warnings = untested
+        .map(|(_, entry)| entry.name.clone().warning("this transformation has no `expect` line"))
+        .collect();
+    let lines: Vec<_> = entries
+        .iter()
+        .flat_map(|&(library, entry)| {
+            entry.expectations.iter().map(move |line| (library, entry, line))
+        })
+        .collect();
     let cases = lines.into_par_iter().with_max_len(1).map(|(library, entry, line)| {
         let started = Instant::now();
         let outcome = examine(library, entry.name.text(), line, search, budget);
-        Case { transformation: entry.name.text().to_owned(), at: line.at.clone(), outcome, time: started.elapsed() }
+        Case {
+            transformation: entry.name.text().to_owned(),
+            at: line.at.clone(),
+            outcome,
+            time: started.elapsed(),
+        }
     });
     Ok(Results { transformations: entries.len(), cases: cases.collect(), warnings })
 }
@@ -85,11 +115,22 @@ pub fn run(path: &Path, selection: &Selection, search: &Options, budget: &Budget
 /// Reports the errors of all files at once.
 fn read_all(path: &Path) -> Result<Vec<(Library, Vec<Entry>)>> {
     let (mut libraries, mut problems) = (Vec::new(), Vec::new());
-    let is_visible = |found: &walkdir::DirEntry| found.depth() == 0 || !found.file_name().to_string_lossy().starts_with('.');
-    for found in walkdir::WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(is_visible) {
-        let file = found.map_err(|cause| Diagnostic::error(format!("cannot read {}: {cause}", path.display())))?.into_path();
-        if file.is_file() && file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("rules")) {
-            match Source::read(&file).and_then(|source| transform::parse(&source)).and_then(|library| Ok((library.entries()?, library))) {
+    let is_visible = |found: &walkdir::DirEntry| {
+        found.depth() == 0 || !found.file_name().to_string_lossy().starts_with('.')
+    };
+    for found in
+        walkdir::WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(is_visible)
+    {
+        let file = found
+            .map_err(|cause| Diagnostic::error(format!("cannot read {}: {cause}", path.display())))?
+            .into_path();
+        if file.is_file()
+            && file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("rules"))
+        {
+            match Source::read(&file)
+                .and_then(|source| transform::parse(&source))
+                .and_then(|library| Ok((library.entries()?, library)))
+            {
                 Ok((entries, library)) => libraries.push((library, entries)),
                 Err(Error::Input(found)) => problems.extend(found),
                 Err(limit) => return Err(limit),
@@ -99,7 +140,13 @@ fn read_all(path: &Path) -> Result<Vec<(Library, Vec<Entry>)>> {
     if problems.is_empty() { Ok(libraries) } else { Err(Error::Input(problems)) }
 }
 
-fn examine(library: &Library, name: &str, line: &Expectation, search: &Options, budget: &Budget) -> Result<Option<String>> {
+fn examine(
+    library: &Library,
+    name: &str,
+    line: &Expectation,
+    search: &Options,
+    budget: &Budget,
+) -> Result<Option<String>> {
     let transformation = library.transformation(Some(name), &line.settings)?;
     let properties = match &line.subject {
         Subject::Formula(place) => Some(Properties::parse_at(place)?),
@@ -110,8 +157,15 @@ fn examine(library: &Library, name: &str, line: &Expectation, search: &Options, 
     let found = match &line.model {
         None => check::for_all_models(&transformation, &goal, budget)?,
         Some(path) => {
-            let settings = Settings { search: search.clone(), require_holds: true, ..Settings::default() };
-            check::for_model(&transformation, &goal, &Model::read_with(path, &Reading::default(), budget)?, &settings, budget)?
+            let settings =
+                Settings { search: search.clone(), require_holds: true, ..Settings::default() };
+            check::for_model(
+                &transformation,
+                &goal,
+                &Model::read_with(path, &Reading::default(), budget)?,
+                &settings,
+                budget,
+            )?
         }
     };
     let is_met = match (line.claim, found.verdict) {
@@ -119,8 +173,10 @@ fn examine(library: &Library, name: &str, line: &Expectation, search: &Options, 
         (Claim::Preserves, verdict) => verdict == Verdict::Preserved,
         (Claim::NotPreserves, verdict) => verdict != Verdict::Preserved,
         (Claim::Breaks, Verdict::NotProved) if line.model.is_none() => {
-            let witness = Some(());
-            return Ok(witness.is_none().then(|| format!("no model was found on which it breaks\n{found}")));
+            let witness: Option<Model> = None;
+            return Ok(witness
+                .is_none()
+                .then(|| format!("no model was found on which it breaks\n{found}")));
         }
         (Claim::Breaks, verdict) => verdict == Verdict::Violated,
     };
@@ -130,7 +186,9 @@ fn examine(library: &Library, name: &str, line: &Expectation, search: &Options, 
 impl Results {
     /// The cases that are not as expected, each with what was found or why it could not be run.
     pub fn failures(&self) -> impl Iterator<Item = (&Case, String)> {
-        self.cases.iter().filter_map(|case| Some((case, case.outcome.clone().unwrap_or_else(|error| Some(error.to_string()))?)))
+        self.cases.iter().filter_map(|case| {
+            Some((case, case.outcome.clone().unwrap_or_else(|error| Some(error.to_string()))?))
+        })
     }
 
     /// Why some case could not be run.

@@ -27,7 +27,13 @@ impl Results {
                 };
                 let status = problem.map_or_else(TestCaseStatus::success, |(kind, text)| {
                     let mut status = TestCaseStatus::non_success(kind);
-                    status.set_message(format!("{}: {}", case.at, text.lines().next().unwrap_or_default())).set_description(text);
+                    status
+                        .set_message(format!(
+                            "{}: {}",
+                            case.at,
+                            text.lines().next().unwrap_or_default()
+                        ))
+                        .set_description(text);
                     status
                 });
                 let mut test = TestCase::new(case.claim(), status);
@@ -44,8 +50,13 @@ impl Results {
         let data = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
         let property = move |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
         self.failures().map(move |(case, found)| {
-            let (file, title) = (property(&case.at.source.path().to_string_lossy()), property(&case.claim()));
-            format!("::error file={file},line={},title={title}::{}", case.at.line(), data(found.trim_end()))
+            let (file, title) =
+                (property(&case.at.source.path().to_string_lossy()), property(&case.claim()));
+            format!(
+                "::error file={file},line={},title={title}::{}",
+                case.at.line(),
+                data(found.trim_end())
+            )
         })
     }
 }
@@ -54,11 +65,19 @@ impl fmt::Display for Results {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for (case, found) in self.failures() {
             writeln!(f, "FAILED {} ({})\n  {}", case.transformation, case.at, case.claim())?;
-            found.lines().try_for_each(|line| writeln!(f, "{}", format!("    {line}").trim_end()))?;
+            found
+                .lines()
+                .try_for_each(|line| writeln!(f, "{}", format!("    {line}").trim_end()))?;
             writeln!(f)?;
         }
-        let (failed, plural) = (self.failures().count(), if self.transformations == 1 { "" } else { "s" });
-        writeln!(f, "{} transformation{plural}: {} passed, {failed} failed", self.transformations, self.cases.len() - failed)
+        let (failed, plural) =
+            (self.failures().count(), if self.transformations == 1 { "" } else { "s" });
+        writeln!(
+            f,
+            "{} transformation{plural}: {} passed, {failed} failed",
+            self.transformations,
+            self.cases.len() - failed
+        )
     }
 }
 

@@ -159,7 +159,9 @@ pub(crate) fn links(states: usize, steps: &[Step]) -> Vec<Option<usize>> {
         leaving[step.source as usize].push(index);
     }
     let link = |(entering, leaving): (Vec<usize>, Vec<usize>)| match (&entering[..], &leaving[..]) {
-        (&[before], &[after]) => (steps[before].statement.is_some() && steps[after].statement.is_some()).then_some(after),
+        (&[before], &[after]) => {
+            (steps[before].statement.is_some() && steps[after].statement.is_some()).then_some(after)
+        }
         _ => None,
     };
     entering.into_iter().zip(leaving).map(link).collect()
@@ -175,7 +177,8 @@ pub(crate) fn install(
     taken: &mut Taken,
 ) {
     let next = links(names.len(), steps);
-    let mut declare = |name: &mut Option<Name>| machine.states.push(name.insert(taken.fresh("mid")).clone());
+    let mut declare =
+        |name: &mut Option<Name>| machine.states.push(name.insert(taken.fresh("mid")).clone());
     for state in steps.iter().flat_map(|step| [step.source as usize, step.target as usize]) {
         if names[state].is_none() && next[state].is_none() {
             declare(&mut names[state]);
@@ -200,7 +203,9 @@ pub(crate) fn install(
                 statements.extend(steps[last].statement.clone());
                 match &names[steps[last].target as usize] {
                     Some(name) => break name.clone(),
-                    None => last = next[steps[last].target as usize].expect("any other state was named"),
+                    None => {
+                        last = next[steps[last].target as usize].expect("any other state was named")
+                    }
                 }
             };
             let (name, at, rule) = first.written.clone();

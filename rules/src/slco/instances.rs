@@ -96,7 +96,7 @@ pub(super) fn apply_each(
             .renaming
             .with_channels(|channel| Some(Term::leaf(&naming.channels.get(channel)?.text)));
         let signals: Vec<Term> = signals.iter().map(|signal| Term::leaf(&signal.text)).collect();
-report.renaming.pairs.extend(renaming.with_signals(&signals).pairs);
+        report.renaming.pairs.extend(renaming.with_signals(&signals).pairs);
         report.channels.push(candidate.channels.iter().map(Name::to_string).collect());
         gone.extend(candidate.channels);
     }
@@ -313,7 +313,12 @@ fn signals(edits: &[Edit]) -> Vec<Name> {
     let mut signals = Vec::new();
     for applied in edits.iter().flat_map(|edit| &edit.rewritten.matches) {
         for metavariable in applied.rule.signals() {
-            signals.extend(applied.binding.name(&Name::new(metavariable)).filter(|name| !signals.contains(name)));
+            signals.extend(
+                applied
+                    .binding
+                    .name(&Name::new(metavariable))
+                    .filter(|name| !signals.contains(name)),
+            );
         }
     }
     signals

@@ -6,7 +6,7 @@
 //!
 //! - A host's own variables change only in steps that stay visible: entering a match, an opaque statement,
 //!   and testing or storing a passed value. Each of those gives its metavariables new tokens.
-//! - A copy of the token that was replaced turns *stale*. A stale token in a label matches no other, so the check
+//! - A copy of the token that was replaced turns *stale*. The left side need never show one, so the check
 //!   fails if the right side can deliver an outdated value.
 //! - If the left side has buffers, a few tokens take turns. The context chooses which, and can always choose one that
 //!   the left side does not hold.

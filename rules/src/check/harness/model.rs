@@ -27,9 +27,7 @@ pub(super) enum Tag {
     System(usize, Vec<Observation>),
 }
 
-/// No text in a file can hold a line end, so none is a token.
-pub(super) const STALE: &str = "\nstale";
-
+/// The turn after the last is the stale token. No text in a file can hold a line end, so none is a token.
 pub(super) fn token(rule: usize, cell: &str, turn: usize) -> String {
     format!("\n{rule} {turn} {cell}")
 }
@@ -162,14 +160,14 @@ impl<'a> Harness<'a> {
                     cells[rule] = (format!("{name}.{}", machine.name), passed_on(system, rule));
                     for cell in &cells[rule].1 {
                         // A variable for each token puts it among the model's strings.
-                        let tokens = (0..turns).map(|turn| token(rule, cell, turn));
+                        let tokens = (0..=turns).map(|turn| token(rule, cell, turn));
                         machine
                             .variables
                             .extend(tokens.map(|token| text_variable(&token, Some(token.clone()))));
                         machine.variables.push(text_variable(cell_variable(rule, cell), None));
                     }
                 }
-                machine.variables.push(text_variable(STALE, Some(STALE.into())));
+
                 class.machines.push(machine);
             }
             tree.objects.push(Object { name: name.clone(), class: name, initials: Vec::new() });

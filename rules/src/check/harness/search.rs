@@ -1,6 +1,6 @@
 //! Explores a harness, renewing tokens as it goes, and labels its steps.
 
-use super::model::{Harness, STALE, Tag, cell_variable, token};
+use super::model::{Harness, Tag, cell_variable, token};
 use super::statements::Observation;
 use crate::check::meaning::Vocabulary;
 use crate::check::{Halt, Meaning};
@@ -52,7 +52,7 @@ impl<'a> Reader<'a> {
             return Seen::Exactly(label.clone(), usize::MAX);
         };
         let old = renaming::map_names(&old, |signal| Term::Hole(format!("name of {signal}")));
-let mut old = terms::map_leaves(&old, &|leaf| match leaf {
+        let mut old = terms::map_leaves(&old, &|leaf| match leaf {
             Term::Node(name, _) if name.starts_with('?') => Term::Hole(
                 name.strip_prefix("?$")
                     .map_or_else(|| format!("new.{}", &name[1..]), str::to_owned),
@@ -85,9 +85,8 @@ struct Tokens<'a> {
     harness: &'a Harness<'a>,
     /// The variables that can hold one.
     carriers: Vec<usize>,
-    /// For each rule, its cells, each with its token for every turn.
+    /// For each rule, its cells, each with its token for every turn and then its stale one.
     cells: Vec<Vec<(usize, Vec<i32>)>>,
-    stale: i32,
     /// How labels show each token.
     shown: FxHashMap<String, Term>,
     /// Those that stand for a signal, which as a value is its name in quotes.
@@ -125,21 +124,19 @@ impl<'a> Tokens<'a> {
             harness,
             carriers,
             cells: Vec::new(),
-            stale: number(STALE),
-            shown: FxHashMap::default(), signals: Vec::new(),
+
+            shown: FxHashMap::default(),
+            signals: Vec::new(),
         };
-        tokens.shown.insert(STALE.into(), Term::Hole("outdated...".into()));
+
         for (rule, (machine, cells)) in harness.cells.iter().enumerate() {
             let mut own = Vec::new();
             for cell in cells {
-                let turns = 0..harness.turns;
+                let turns = 0..=harness.turns;
                 let name = |turn| {
-                    format!(
-                        "{}{}.{}",
-                        harness.system.rules[rule].name,
-                        "'".repeat(turn),
-                        &cell[1..]
-                    )
+                    let age =
+                        if turn == harness.turns { ".outdated".into() } else { "'".repeat(turn) };
+                    format!("{}{age}.{}", harness.system.rules[rule].name, &cell[1..])
                 };
                 tokens.shown.extend(
                     turns.clone().map(|turn| (token(rule, cell, turn), Term::Hole(name(turn)))),
@@ -205,7 +202,7 @@ impl<'a> Tokens<'a> {
             let fresh = turn.map(|turn| tokens[turn]);
             self.carriers.iter().for_each(|&carrier| {
                 if Some(state[carrier]) == fresh {
-                    state[carrier] = self.stale
+                    state[carrier] = tokens[self.harness.turns]
                 }
             });
             state[*cell] = fresh.unwrap_or(0);
@@ -237,7 +234,11 @@ impl<'a> Tokens<'a> {
         if let Some(channel) = parts.first().map(|channel| channel.to_string().replace('?', "$")) {
             parts[0] = reader.channel(&channel);
             let open = self.harness.open_channels.contains(&channel);
-            for value in parts.iter_mut().skip(2 + usize::from(open)).filter(|value| self.signals.contains(value)) {
+            for value in parts
+                .iter_mut()
+                .skip(2 + usize::from(open))
+                .filter(|value| self.signals.contains(value))
+            {
                 *value = renaming::name_of(value.clone());
             }
             if open {

@@ -15,10 +15,12 @@ const SPLIT_TRANSITIONS: &str = "split_transitions";
 const JOIN_TRANSITIONS: &str = "join_transitions";
 
 fn names() -> impl Iterator<Item = &'static str> + Clone {
-    reglue_slco::Pass::ALL
-        .into_iter()
-        .map(reglue_slco::Pass::name)
-        .chain([EXCLUSIVE_CHANNELS, MERGE_OBJECTS, SPLIT_TRANSITIONS, JOIN_TRANSITIONS])
+    reglue_slco::Pass::ALL.into_iter().map(reglue_slco::Pass::name).chain([
+        EXCLUSIVE_CHANNELS,
+        MERGE_OBJECTS,
+        SPLIT_TRANSITIONS,
+        JOIN_TRANSITIONS,
+    ])
 }
 
 pub(crate) fn validate_call(pass: &Pass) -> std::result::Result<(), Diagnostic> {
@@ -49,8 +51,8 @@ pub fn apply(pass: &Pass, model: &Model, named: &Named) -> Result<(Model, Renami
             exclusive::apply(model.syntax().clone(), &mut renaming)
         }
         None if pass.at.text() == SPLIT_TRANSITIONS => regroup::split(model.syntax().clone()),
-None if pass.at.text() == JOIN_TRANSITIONS => regroup::join(model.syntax().clone(), named),
-None => merge::apply(pass, model.syntax().clone())?,
+        None if pass.at.text() == JOIN_TRANSITIONS => regroup::join(model.syntax().clone(), named),
+        None => merge::apply(pass, model.syntax().clone())?,
     };
     Ok((Model::from_syntax(tree)?, renaming))
 }

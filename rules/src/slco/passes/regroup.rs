@@ -27,13 +27,26 @@ pub(super) fn split(mut model: Model) -> Model {
 /// Takes the name from each state that only leads from one statement to the next.
 pub(super) fn join(mut model: Model, named: &Named) -> Model {
     for class in &mut model.classes {
-        let objects: Vec<&Name> = model.objects.iter().filter(|object| object.class == class.name).map(|object| &object.name).collect();
+        let objects: Vec<&Name> = model
+            .objects
+            .iter()
+            .filter(|object| object.class == class.name)
+            .map(|object| &object.name)
+            .collect();
         for machine in &mut class.machines {
             let ControlGraph { mut names, steps, .. } = ControlGraph::new(&class.name, machine);
             let mut taken = Taken::of(names.iter().flatten());
-            let is_free = |name: &Name| !machine.finals.contains(name) && !objects.iter().any(|object| named.has_state(object, machine, name));
-            let joints = links(names.len(), &steps).into_iter().zip(&mut names).skip(1).filter(|(next, _)| next.is_some());
-            let gone: FxHashSet<Name> = joints.filter_map(|(_, name)| name.take_if(|name| is_free(name))).collect();
+            let is_free = |name: &Name| {
+                !machine.finals.contains(name)
+                    && !objects.iter().any(|object| named.has_state(object, machine, name))
+            };
+            let joints = links(names.len(), &steps)
+                .into_iter()
+                .zip(&mut names)
+                .skip(1)
+                .filter(|(next, _)| next.is_some());
+            let gone: FxHashSet<Name> =
+                joints.filter_map(|(_, name)| name.take_if(|name| is_free(name))).collect();
             machine.states.retain(|state| !gone.contains(state));
             install(machine, names, &steps, &mut taken);
         }
