@@ -1,6 +1,7 @@
 //! Verifies that a model transformation preserves a property.
 
 pub mod check;
+pub mod devices;
 pub mod evidence;
 pub mod explore;
 pub mod export;

@@ -26,6 +26,7 @@
 //! ```
 
 mod compile;
+mod gpu;
 mod interpreter;
 mod network;
 mod packed;
@@ -36,6 +37,7 @@ mod search;
 mod store;
 mod trace;
 
+pub use gpu::{Device, DeviceKind, devices};
 pub use interpreter::{Interpreter, Successor};
 pub use program::{
     Action, Array, ArrayId, Binary, Expr, Fault, Part, Place, Program, Statement, Step, TableId,

@@ -35,6 +35,7 @@ pub(super) struct Search {
 enum EngineName {
     Auto,
     Cpu,
+    Gpu,
 }
 
 impl Search {
@@ -42,6 +43,7 @@ impl Search {
         Ok(Options::from(match self.engine {
             EngineName::Auto => Engine::Auto,
             EngineName::Cpu => Engine::Cpu,
+            EngineName::Gpu => Engine::Gpu,
         }))
     }
 }

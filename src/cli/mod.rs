@@ -1,5 +1,6 @@
 //! The command line: reads arguments, calls the library, prints the answer and picks the exit status.
 
+mod devices;
 mod explore;
 mod export;
 mod model;
@@ -44,6 +45,8 @@ enum Command {
     Relate(relate::Command),
     #[command(flatten)]
     Export(export::Command),
+    #[command(flatten)]
+    Devices(devices::Command),
 }
 
 impl Command {
@@ -55,6 +58,7 @@ impl Command {
             Command::Explore(command) => command.run(budget),
             Command::Relate(command) => command.run(budget),
             Command::Export(command) => command.run(budget),
+            Command::Devices(command) => command.run(),
         }
     }
 }

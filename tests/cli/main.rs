@@ -2,6 +2,7 @@
 
 mod explore;
 mod export;
+mod gpu;
 mod models;
 mod relate;
 mod support;

@@ -23,7 +23,7 @@ pub fn reach(
     options: &Options,
     budget: &Budget,
 ) -> Result<Searched<Finding>> {
-    let job = Job { program, goal, predicates: &[], budget };
+    let job = Job::new(program, goal, &[], budget);
     let conditions: Vec<&Expr> = job.conditions().collect();
     let sliced = slice::slice(program, &conditions);
     let search = |program| find(&reset::reset_dead(program, &conditions), goal, options, budget);

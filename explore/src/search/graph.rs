@@ -3,10 +3,10 @@
 //! Threads expand waves of states and look up the slots of the targets. One thread then hands out
 //! numbers in order, which makes the result independent of timing.
 
-use super::StateSpace;
 use super::job::Job;
 use super::labels::Labeller;
 use super::sweep::{Sweep, reserve};
+use super::{Counts, StateSpace};
 use crate::compile::{BATCH, Batch, Expander, GOAL, Records};
 use crate::packed::Layout;
 use crate::store::{AHEAD, Store, prefetch};
@@ -15,7 +15,7 @@ use rayon::prelude::*;
 use reglue_base::{Budget, Limit};
 use reglue_lts::{Edge, Lts, State, memory};
 
-const BUILDING: &str = "building the graph";
+pub(crate) const BUILDING: &str = "building the graph";
 const SWEPT: &str = "the sweep has been there";
 const BATCHES_FOR_A_THREAD: usize = 8;
 
@@ -61,10 +61,7 @@ pub(super) fn build(
     layout: &Layout,
     Sweep { store, counts, .. }: &Sweep,
 ) -> Result<Option<StateSpace>, Limit> {
-    if counts.states.max(counts.transitions) > Lts::CAPACITY {
-        let most = Lts::CAPACITY;
-        return Err(Limit::Size(format!("an LTS holds at most {most} states and transitions")));
-    }
+    check_capacity(counts)?;
     let records = Records::labelled(job, layout);
     let Some(expander) = Expander::new(job, layout, records)? else { return Ok(None) };
     let shape = Shape { state: layout.stride(), record: records.words };
@@ -114,6 +111,14 @@ pub(super) fn build(
     let Graph { labeller, offsets, edges, predicates, .. } = graph;
     let lts = Lts::from_rows(0, labeller.finish(), offsets, edges);
     Ok(Some(StateSpace { lts, predicates, counts: *counts }))
+}
+
+pub(crate) fn check_capacity(counts: &Counts) -> Result<(), Limit> {
+    let most = Lts::CAPACITY;
+    if counts.states.max(counts.transitions) > most {
+        return Err(Limit::Size(format!("an LTS holds at most {most} states and transitions")));
+    }
+    Ok(())
 }
 
 impl Rows {

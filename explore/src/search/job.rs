@@ -1,7 +1,8 @@
 //! What a search is asked, and what that makes of a single state.
 
-use super::{Counts, Finding, Goal, Searched};
+use super::{Counts, Finding, Goal, Limited, Searched};
 use crate::interpreter::{Interpreter, Successor};
+use crate::packed::Ranges;
 use crate::program::{Expr, Program};
 use crate::trace::{Failure, ModelError, Trace};
 use reglue_base::Budget;
@@ -17,6 +18,8 @@ pub(crate) struct Job<'a> {
     /// Evaluated in every state, so their runtime errors count.
     pub(crate) predicates: &'a [Expr],
     pub(crate) budget: &'a Budget,
+    /// May end a sweep on the CPU, given its states so far and those in its next level.
+    pub(crate) before_level: Option<&'a (dyn Fn(u64, usize) -> Limited<()> + Sync)>,
 }
 
 /// What a state without a runtime error is to a search.
@@ -28,9 +31,25 @@ pub(crate) enum Status {
 }
 
 impl<'a> Job<'a> {
+    pub(crate) fn new(
+        program: &'a Program,
+        goal: &'a Goal,
+        predicates: &'a [Expr],
+        budget: &'a Budget,
+    ) -> Self {
+        Job { program, goal, predicates, budget, before_level: None }
+    }
+
     /// What the search evaluates besides the steps.
     pub(crate) fn conditions(&self) -> impl Iterator<Item = &'a Expr> + use<'a> {
         [&self.goal.state, &self.goal.stuck, &self.program.ended].into_iter().chain(self.predicates)
+    }
+
+    /// What the text and some random runs say about the variables.
+    pub(crate) fn sample(&self) -> Ranges<'a> {
+        let mut ranges = Ranges::new(self.program, self.conditions());
+        ranges.wander(&self.program.initial());
+        ranges
     }
 
     /// Whether `state` is a goal or has a runtime error.

@@ -1,17 +1,19 @@
 //! The three searches: count the states, find a goal, build the LTS.
 
-mod compiled;
-mod graph;
+pub(crate) mod compiled;
+pub(crate) mod fit;
+pub(crate) mod graph;
 mod interpreted;
-mod job;
-mod labels;
+pub(crate) mod job;
+pub(crate) mod labels;
 mod sweep;
 #[cfg(test)]
-mod tests;
-mod way_back;
+pub(crate) mod tests;
+pub(crate) mod way_back;
 
 pub(crate) use job::Job;
 
+use crate::gpu;
 use crate::packed::Ranges;
 use crate::program::{Expr, Program};
 use crate::trace::{ModelError, Trace};
@@ -28,6 +30,8 @@ pub enum Engine {
     Auto,
     /// On the threads of the current rayon pool.
     Cpu,
+    /// On the first of [`devices`](crate::devices). Needs the feature `gpu`.
+    Gpu,
 }
 
 impl Engine {
@@ -36,6 +40,7 @@ impl Engine {
         match self {
             Engine::Auto => "auto",
             Engine::Cpu => "cpu",
+            Engine::Gpu => "gpu",
         }
     }
 }
@@ -57,7 +62,7 @@ impl From<Engine> for Options {
 /// What a search gives, unless it reaches a runtime error in the model.
 pub type Searched<T> = std::result::Result<T, ModelError>;
 
-type Limited<T> = std::result::Result<T, Limit>;
+pub(crate) type Limited<T> = std::result::Result<T, Limit>;
 
 /// The size of a state space.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -133,10 +138,11 @@ pub fn count(program: &Program, options: &Options, budget: &Budget) -> Result<Se
 pub fn find(
     program: &Program,
     goal: &Goal,
-    _options: &Options,
+    options: &Options,
     budget: &Budget,
 ) -> Result<Searched<Finding>> {
-    on_cpu(&Job { program, goal, predicates: &[], budget }, interpreted::find, compiled::find)
+    let job = Job::new(program, goal, &[], budget);
+    search(&job, options, interpreted::find, [compiled::find, gpu::find])
 }
 
 /// Builds the LTS, and evaluates `predicates` in each of its states.
@@ -145,27 +151,42 @@ pub fn find(
 pub fn build(
     program: &Program,
     predicates: &[Expr],
-    _options: &Options,
+    options: &Options,
     budget: &Budget,
 ) -> Result<Searched<StateSpace>> {
-    let job = Job { program, goal: &Goal::default(), predicates, budget };
-    on_cpu(&job, interpreted::build, compiled::build)
+    let goal = Goal::default();
+    let job = Job::new(program, &goal, predicates, budget);
+    search(&job, options, interpreted::build, [compiled::build, gpu::build])
 }
 
+/// A search over packed states. `None` if this machine cannot run generated code.
+type Large<T> = fn(&Job<'_>, &mut Ranges<'_>) -> Limited<Option<Searched<T>>>;
+
 /// Interprets for about as long as compiling would take, so that a small search pays for nothing.
-fn on_cpu<'a, T: Send>(
+fn search<'a, T: Send>(
     job: &Job<'a>,
+    options: &Options,
     interpret: fn(&Job<'a>, Option<u64>) -> Limited<Attempt<'a, T>>,
-    compile: fn(&Job<'a>, Ranges<'a>) -> Limited<Option<Searched<T>>>,
+    [on_cpu, on_gpu]: [Large<T>; 2],
 ) -> Result<Searched<T>> {
+    if options.engine == Engine::Gpu {
+        gpu::require(job)?;
+    }
     let mut effort = Some(2000 + 100 * job.program.steps.len() as u64);
     loop {
-        let ranges = match interpret(job, effort.take())? {
+        let mut ranges = match interpret(job, effort)? {
+            Ok(_) if options.engine == Engine::Gpu && effort.is_some() => Box::new(job.sample()),
             Ok(searched) => return Ok(searched),
             Err(ranges) => ranges,
         };
+        effort = None;
+        let large = |_: &rayon::Scope<'_>| match options.engine {
+            Engine::Auto => gpu::moving(job, &mut ranges, gpu::worth_a_card, on_cpu, on_gpu),
+            Engine::Cpu => on_cpu(job, &mut ranges),
+            Engine::Gpu => on_gpu(job, &mut ranges),
+        };
         // Within the pool, handing a level to the other threads costs least.
-        if let Some(searched) = rayon::scope(|_| compile(job, *ranges))? {
+        if let Some(searched) = rayon::scope(large)? {
             return Ok(searched);
         }
     }

@@ -109,6 +109,7 @@ impl Sweep {
                 break None;
             }
             counts.states += size as u64;
+            job.before_level.map_or(Ok(()), |check| check(counts.states, size))?;
             (before, active) = (active, size.div_ceil(STATES_FOR_A_THREAD).min(threads));
             level.expand(&mut workers[..active], before)?;
             if *level.stopping.get_mut() {

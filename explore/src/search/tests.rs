@@ -9,7 +9,7 @@ use reglue_lts::random::for_each_seed;
 use std::time::Duration;
 
 /// With no sample, so that fields are often too narrow at first.
-fn unsampled<'a>(job: &Job<'a>) -> Ranges<'a> {
+pub(crate) fn unsampled<'a>(job: &Job<'a>) -> Ranges<'a> {
     Ranges::new(job.program, job.conditions())
 }
 
@@ -18,7 +18,7 @@ fn on_threads<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) -> T {
 }
 
 /// What all engines agree on: the counts, the depth of the stop, and whether it is an error.
-fn essence(searched: &Searched<Finding>) -> (Option<Counts>, Option<usize>) {
+pub(crate) fn essence(searched: &Searched<Finding>) -> (Option<Counts>, Option<usize>) {
     match searched {
         Ok(Finding { trace, counts }) => (Some(*counts), trace.as_ref().map(|run| run.moves.len())),
         Err(error) => (None, Some(error.trace.moves.len())),
@@ -26,7 +26,7 @@ fn essence(searched: &Searched<Finding>) -> (Option<Counts>, Option<usize>) {
 }
 
 /// `counters` counters modulo `size`, each `gap` variables from the next, which are used as well.
-fn counters(counters: usize, size: i32, gap: usize) -> Program {
+pub(crate) fn counters(counters: usize, size: i32, gap: usize) -> Program {
     let mut program = Program::default();
     for origin in 0..counters as u32 {
         let counter = program.add_variable("c", 0..=255, 0);
@@ -48,9 +48,9 @@ fn compiled_code_builds_the_same_lts() {
         let program = random::program(rng, 3000);
         let predicates = [random::condition(rng, &program), random::condition(rng, &program)];
         let (goal, budget) = (Goal::default(), Budget::default());
-        let job = Job { program: &program, goal: &goal, predicates: &predicates, budget: &budget };
+        let job = Job::new(&program, &goal, &predicates, &budget);
         let expected = interpreted::build(&job, None).unwrap().ok().unwrap();
-        match (compiled::build(&job, unsampled(&job)).unwrap().unwrap(), expected) {
+        match (compiled::build(&job, &mut unsampled(&job)).unwrap().unwrap(), expected) {
             (Err(found), Err(expected)) => {
                 assert_eq!(found.trace.moves.len(), expected.trace.moves.len());
             }
@@ -64,9 +64,9 @@ fn compiled_code_finds_goals_at_the_same_depth() {
     for_each_seed(120, |rng| {
         let program = random::program(rng, 3000);
         let (goal, budget) = (random::goal(rng, &program), Budget::default());
-        let job = Job { program: &program, goal: &goal, predicates: &[], budget: &budget };
+        let job = Job::new(&program, &goal, &[], &budget);
         let expected = interpreted::find(&job, None).unwrap().ok().unwrap();
-        let found = compiled::find(&job, unsampled(&job)).unwrap().unwrap();
+        let found = compiled::find(&job, &mut unsampled(&job)).unwrap().unwrap();
         assert_eq!(essence(&found), essence(&expected));
     });
 }

@@ -38,7 +38,7 @@ pub(super) fn path_to(
 }
 
 /// Halves `states` as long as `target` is among their successors.
-fn least_source<'a>(
+pub(crate) fn least_source<'a>(
     job: &Job<'_>,
     expander: &Expander<'_>,
     batch: &mut Batch,
