@@ -1,9 +1,10 @@
 //! Where each variable lies in the words of a packed state.
 
+use super::loose::loose_bits;
 use crate::program::Var;
 use std::ops::Range;
 
-/// A state of one word uses at most this many bits, so that a table can mark its slot as taken.
+/// A state of one word uses at most this many bits, which is what the key of a store holds.
 pub(crate) const NARROW_BITS: u32 = 63;
 
 /// The bits of one variable. They never cross from one word into the next.
@@ -80,11 +81,16 @@ pub(super) struct Run {
 pub(crate) struct Layout {
     fields: Vec<Field>,
     words: usize,
+    loose: u64,
 }
 
 impl Layout {
-    /// Places the runs in order, each with the next of `fields`.
-    pub(super) fn new(runs: &[Run], fields: impl Iterator<Item = Field>) -> Self {
+    /// Places the runs in order, each with the next of `fields`. `sample` holds states that fit.
+    pub(super) fn new(
+        runs: &[Run],
+        fields: impl Iterator<Item = Field>,
+        sample: &[Vec<i32>],
+    ) -> Self {
         let words = words_for(runs);
         // Words that are filled evenly compress best.
         let fill = (1..=u64::BITS).find(|&fill| place(runs, fill, |_, _| {}) <= words);
@@ -104,7 +110,11 @@ impl Layout {
                 };
             }
         }
-        Layout { fields: placed, words }
+        let mut layout = Layout { fields: placed, words, loose: 0 };
+        // Halves that are met together get neighbouring numbers, so a wide state's are the lowest bits.
+        let narrow = sample.iter().filter(|_| words == 1).filter_map(|state| layout.pack(state));
+        layout.loose = loose_bits(&narrow.flatten().collect::<Vec<u64>>());
+        layout
     }
 
     /// How many words a state takes; at least one.
@@ -126,6 +136,11 @@ impl Layout {
         let (middle, count) = (self.words / 2, if self.words > 1 { 2 } else { 0 });
         let halves = [(0..middle, Half::BITS), (middle..self.words, 0)];
         halves.into_iter().take(count).map(|(words, shift)| Half { words, shift })
+    }
+
+    /// The mask of the bits of a key in which many states differ from one that is otherwise the same.
+    pub(crate) fn loose_bits(&self) -> u64 {
+        self.loose
     }
 
     pub(crate) fn fields(&self) -> &[Field] {

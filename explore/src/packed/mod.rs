@@ -6,9 +6,11 @@
 
 mod flow;
 mod layout;
+mod loose;
 mod order;
 mod ranges;
 mod span;
 
 pub(crate) use layout::{Field, Half, Layout, NARROW_BITS};
+pub(crate) use loose::{CANDIDATES, LOOSE_BITS};
 pub(crate) use ranges::Ranges;

@@ -11,6 +11,8 @@ use std::cmp::Reverse;
 
 /// After this many wrong guesses, every variable gets its declared range.
 const MOST_GUESSES: u32 = 10;
+/// More states say no more about which bits are loose.
+const SAMPLE: usize = 1024;
 
 /// The values that each variable is expected to take. The same calls give the same layouts.
 #[derive(Clone)]
@@ -20,6 +22,8 @@ pub(crate) struct Ranges<'a> {
     /// For each node of `flow`, how often it has outgrown its field.
     outgrown: Vec<u32>,
     wrong_guesses: u32,
+    /// The first states of a breadth-first search.
+    sample: Vec<Vec<i32>>,
 }
 
 impl<'a> Ranges<'a> {
@@ -29,12 +33,21 @@ impl<'a> Ranges<'a> {
         conditions: impl IntoIterator<Item = &'a Expr>,
     ) -> Self {
         let flow = Flow::new(program, conditions);
-        Ranges { program, flow, outgrown: vec![0; program.variables.len()], wrong_guesses: 0 }
+        Ranges {
+            program,
+            flow,
+            outgrown: vec![0; program.variables.len()],
+            wrong_guesses: 0,
+            sample: Vec::new(),
+        }
     }
 
-    /// Expects the values in `state`.
+    /// Expects the values in `state`, the next of a breadth-first search.
     pub(crate) fn observe(&mut self, state: &[i32]) {
         self.flow.observe(state);
+        if self.sample.len() < SAMPLE {
+            self.sample.push(state.to_vec());
+        }
     }
 
     /// Expects the values met on random runs from `start`, which go deeper than a short search.
@@ -53,7 +66,7 @@ impl<'a> Ranges<'a> {
             });
             effort = effort.saturating_sub(1);
             std::mem::swap(&mut state, &mut chosen);
-            self.observe(&state);
+            self.flow.observe(&state);
         }
         self.flow.propagate();
     }
@@ -97,7 +110,7 @@ impl<'a> Ranges<'a> {
         let fields = runs.iter().map(|run| {
             self.flow.spans[run.first].field(&self.program.variables[run.first].range, run.bits)
         });
-        Layout::new(&runs, fields)
+        Layout::new(&runs, fields, &self.sample)
     }
 
     /// A run for each scalar, and for each array that is indexed by computed values.

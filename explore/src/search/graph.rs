@@ -1,6 +1,6 @@
 //! Builds the LTS of states that a sweep has stored, numbered as the interpreter would number them.
 //!
-//! Threads expand waves of states and look up the slots of the targets. One thread then hands out
+//! Threads expand waves of states and look up the ranks of the targets. One thread then hands out
 //! numbers in order, which makes the result independent of timing.
 
 use super::job::Job;
@@ -9,7 +9,7 @@ use super::sweep::{Sweep, reserve};
 use super::{Counts, StateSpace};
 use crate::compile::{BATCH, Batch, Expander, GOAL, Records};
 use crate::packed::Layout;
-use crate::store::{AHEAD, Store, prefetch};
+use crate::store::{AHEAD, Ranks, Store, prefetch};
 use fixedbitset::FixedBitSet;
 use rayon::prelude::*;
 use reglue_base::{Budget, Limit};
@@ -32,14 +32,14 @@ struct Rows {
     ends: Vec<u32>,
     /// Each transition's step and record, in the interpreter's order.
     order: Vec<(u32, u32)>,
-    /// For each record, the slot of its target.
-    slots: Vec<usize>,
+    /// For each record, the rank of its target.
+    ranks: Vec<u32>,
 }
 
 /// What the rows are added to.
 struct Graph<'a> {
     labeller: Labeller<'a>,
-    /// For each slot, one more than the number of its state, or 0 while that has none.
+    /// For each rank, one more than the number of its state, or 0 while that has none.
     numbers: Vec<State>,
     numbered: State,
     /// The keys of the states that were numbered last, in order.
@@ -66,11 +66,12 @@ pub(super) fn build(
     let Some(expander) = Expander::new(job, layout, records)? else { return Ok(None) };
     let shape = Shape { state: layout.stride(), record: records.words };
     let (states, transitions) = (counts.states as usize, counts.transitions as usize);
-    let bytes = 4 * (store.slots() + states) + 8 * transitions + job.predicates.len() * states / 8;
+    let bytes = 8 * (states + transitions) + job.predicates.len() * states / 8;
+    let ranks = store.ranks(job.budget)?;
     job.budget.reserve(bytes as u64)?;
     let mut graph = Graph {
         labeller: Labeller::new(job.program),
-        numbers: memory::zeroed(store.slots()),
+        numbers: memory::zeroed(states),
         numbered: 1,
         found: Vec::new(),
         offsets: memory::with_capacity(states + 1),
@@ -80,13 +81,15 @@ pub(super) fn build(
     graph.offsets.push(0);
     let initial = layout.pack(&job.program.initial()).expect(SWEPT);
     graph.found.extend(store.keys(&initial, shape.state, &mut Vec::new()).expect(SWEPT));
-    store.locate(&graph.found, |slot| graph.numbers[slot] = 1);
+    let mut rank = Vec::new();
+    ranks.of(&graph.found, &mut rank);
+    graph.numbers[rank[0] as usize] = 1;
 
     let wave_size = BATCHES_FOR_A_THREAD * rayon::current_num_threads();
     let wave = || (0..wave_size).map(|_| Rows::new(job.predicates.len())).collect::<Vec<_>>();
     let (mut filling, mut filled, mut level) = (wave(), wave(), Vec::new());
     let fill = |(rows, states): (&mut Rows, &[u64])| {
-        rows.fill(&expander, store, shape, states, job.budget)
+        rows.fill(&expander, (store, &ranks), shape, states, job.budget)
     };
     while !graph.found.is_empty() {
         std::mem::swap(&mut level, &mut graph.found);
@@ -130,14 +133,14 @@ impl Rows {
             holding: vec![Vec::new(); predicates],
             ends: Vec::new(),
             order: Vec::new(),
-            slots: Vec::new(),
+            ranks: Vec::new(),
         }
     }
 
     fn fill(
         &mut self,
         expander: &Expander<'_>,
-        store: &Store,
+        (store, ranks): (&Store, &Ranks<'_>),
         shape: Shape,
         keys: &[u64],
         budget: &Budget,
@@ -150,9 +153,9 @@ impl Rows {
             holding.extend(marked.filter(|(_, marks)| *marks & GOAL != 0).map(|(at, _)| at));
         }
         expander.expand(states, &mut self.batch, budget)?;
-        self.slots.clear();
+        self.ranks.clear();
         let keys = store.keys(self.batch.records(), shape.record, &mut self.keys).expect(SWEPT);
-        store.locate(keys, |slot| self.slots.push(slot));
+        ranks.of(keys, &mut self.ranks);
         self.sort(shape);
         Ok(())
     }
@@ -190,10 +193,10 @@ impl Graph<'_> {
             reserve(&mut self.found, rows.order.len(), budget)?;
             for (at, &(step, record)) in rows.order.iter().enumerate() {
                 if let Some(&(_, later)) = rows.order.get(at + AHEAD) {
-                    prefetch(&self.numbers[rows.slots[later as usize]]);
+                    prefetch(&self.numbers[rows.ranks[later as usize] as usize]);
                 }
                 let words = &rows.batch.records()[record as usize * shape.record..][..shape.record];
-                let number = &mut self.numbers[rows.slots[record as usize]];
+                let number = &mut self.numbers[rows.ranks[record as usize] as usize];
                 if *number == 0 {
                     self.numbered += 1;
                     *number = self.numbered;

@@ -5,7 +5,6 @@ use std::sync::atomic::AtomicU64;
 
 pub(super) const SLOTS: usize = 8;
 
-/// Slots that are 0 or have their top bit set.
 pub(super) type Line = [AtomicU64; SLOTS];
 
 /// Starts to bring what is at `address` into the cache.
@@ -24,11 +23,37 @@ pub(crate) fn prefetch<T>(address: *const T) {
     let _ = address;
 }
 
+/// Some slots of a line, as every other bit.
+#[derive(Clone, Copy)]
+pub(super) struct Slots(u32);
+
+impl Slots {
+    /// The first of them, or [`SLOTS`] if there is none.
+    #[inline]
+    pub(super) fn first(self) -> usize {
+        (self.0 | 1 << (2 * SLOTS)).trailing_zeros() as usize / 2
+    }
+
+    #[inline]
+    pub(super) fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+}
+
+impl std::ops::BitOr for Slots {
+    type Output = Slots;
+
+    #[inline]
+    fn bitor(self, other: Slots) -> Slots {
+        Slots(self.0 | other.0)
+    }
+}
+
 pub(super) use snapshot::Snapshot;
 
 #[cfg(target_arch = "x86_64")]
 mod snapshot {
-    use super::Line;
+    use super::{Line, Slots};
     use std::arch::x86_64::*;
 
     /// The slots of a line, each as it was at some recent instant.
@@ -55,37 +80,24 @@ mod snapshot {
             Snapshot([a, b, c, d])
         }
 
-        /// The slot that holds `stored`.
+        /// The slots whose bits under `mask` are `bits`.
         #[inline]
-        pub(in crate::store) fn find(self, stored: u64) -> Option<usize> {
+        pub(in crate::store) fn matching(self, mask: u64, bits: u64) -> Slots {
             // SAFETY: every x86-64 has SSE2.
-            let equal =
-                self.0.map(|pair| unsafe { _mm_cmpeq_epi32(pair, _mm_set1_epi64x(stored as i64)) });
-            let halves = signs(equal);
-            let whole = halves & halves >> 1 & 0x5555;
-            (whole != 0).then(|| whole.trailing_zeros() as usize / 2)
-        }
-
-        /// The first empty slot, or the number of slots.
-        #[inline]
-        pub(in crate::store) fn first_gap(self) -> usize {
-            (!(signs(self.0) | 0x5555)).trailing_zeros() as usize / 2
-        }
-    }
-
-    /// The top bit of each half of each slot.
-    #[inline]
-    fn signs([a, b, c, d]: [__m128i; 4]) -> u32 {
-        // SAFETY: every x86-64 has SSE2.
-        unsafe {
-            _mm_movemask_epi8(_mm_packs_epi16(_mm_packs_epi32(a, b), _mm_packs_epi32(c, d))) as u32
+            let halves = unsafe {
+                let (mask, bits) = (_mm_set1_epi64x(mask as i64), _mm_set1_epi64x(bits as i64));
+                let [a, b, c, d] =
+                    self.0.map(|two| _mm_cmpeq_epi32(_mm_and_si128(two, mask), bits));
+                _mm_movemask_epi8(_mm_packs_epi16(_mm_packs_epi32(a, b), _mm_packs_epi32(c, d)))
+            };
+            Slots((halves & halves >> 1 & 0x5555) as u32)
         }
     }
 }
 
 #[cfg(not(target_arch = "x86_64"))]
 mod snapshot {
-    use super::{Line, SLOTS};
+    use super::{Line, SLOTS, Slots};
 
     /// The slots of a line, each as it was at some recent instant.
     #[derive(Clone, Copy)]
@@ -97,18 +109,12 @@ mod snapshot {
             Snapshot(line.each_ref().map(|slot| slot.load(std::sync::atomic::Ordering::Relaxed)))
         }
 
-        /// The slot that holds `stored`.
+        /// The slots whose bits under `mask` are `bits`.
         #[inline]
-        pub(in crate::store) fn find(self, stored: u64) -> Option<usize> {
-            let equal =
-                self.0.iter().rev().fold(0u32, |all, &slot| all << 1 | u32::from(slot == stored));
-            (equal != 0).then(|| equal.trailing_zeros() as usize)
-        }
-
-        /// The first empty slot, or the number of slots.
-        #[inline]
-        pub(in crate::store) fn first_gap(self) -> usize {
-            self.find(0).unwrap_or(SLOTS)
+        pub(in crate::store) fn matching(self, mask: u64, bits: u64) -> Slots {
+            Slots(
+                self.0.iter().rev().fold(0, |all, slot| all << 2 | u32::from(slot & mask == bits)),
+            )
         }
     }
 }

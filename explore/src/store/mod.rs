@@ -3,13 +3,14 @@
 //! Each state has a key of one word: the state itself if it is that narrow, or else the numbers of
 //! its halves. Those numbers depend on timing, and mean nothing to another store.
 
+mod hash;
 mod line;
 mod pages;
 mod parts;
 mod set;
 
 pub(crate) use line::prefetch;
-pub(crate) use set::AHEAD;
+pub(crate) use set::{AHEAD, Ranks};
 
 use crate::packed::Layout;
 use parts::Parts;
@@ -27,17 +28,17 @@ pub(crate) struct Store {
 impl Store {
     pub(crate) fn new(layout: &Layout) -> Result<Self, Limit> {
         let parts = layout.halves().map(Parts::new).collect::<Result<_, _>>()?;
-        Ok(Store { stride: layout.stride(), set: Set::new()?, parts })
+        Ok(Store { stride: layout.stride(), set: Set::new(layout.loose_bits())?, parts })
     }
 
-    /// How many states there are; more while some are being inserted.
+    /// How many states there are.
     pub(crate) fn len(&self) -> usize {
         self.set.len()
     }
 
     /// Inserts `states`, and appends the keys of the new ones to `added`.
     ///
-    /// Returns false, with none inserted, if [`Store::make_room`] is needed first.
+    /// Returns false if it has to be called again, with the same states, after [`Store::make_room`].
     pub(crate) fn insert(&self, states: &[u64], room: &mut Vec<u64>, added: &mut Vec<u64>) -> bool {
         self.keys(states, self.stride, room).is_some_and(|keys| self.set.insert(keys, added))
     }
@@ -78,14 +79,8 @@ impl Store {
         self.parts.iter().all(|parts| parts.number_all(records, record_words, room)).then_some(room)
     }
 
-    /// Every state has a slot of its own below this, until the store grows.
-    pub(crate) fn slots(&self) -> usize {
-        self.set.slots()
-    }
-
-    /// Tells `found` the slot of each key. Their states have all been inserted.
-    #[inline]
-    pub(crate) fn locate(&self, keys: &[u64], found: impl FnMut(usize)) {
-        self.set.locate(keys, found);
+    /// Numbers the keys from 0, in no useful order. There are fewer than 2^32.
+    pub(crate) fn ranks(&self, budget: &Budget) -> Result<Ranks<'_>, Limit> {
+        self.set.ranks(budget)
     }
 }

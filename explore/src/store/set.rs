@@ -1,230 +1,333 @@
-//! An exact set of 63-bit keys that threads fill together.
+//! An exact set of 63-bit keys that threads fill together, in a few bits for each.
 //!
-//! A key lies in the first line with room, from the line that its hash picks. A line fills from
-//! its start, and nothing is ever removed.
+//! The top bits of a key's hash pick a segment of the table, so they are not stored. A slot holds
+//! the other bits, and a bit for each of the 16 keys with that hash. It lies in the first line of
+//! its segment with room, from the one that the hash picks. A line fills from its start, and
+//! nothing is ever removed.
 
+use super::hash::{MEMBERS, SPARE_BITS, Splitter};
 use super::line::{Line, SLOTS, Snapshot, prefetch};
 use super::pages::Pages;
-use crate::packed::NARROW_BITS;
 use rayon::prelude::*;
 use reglue_base::{Budget, Limit};
-use std::sync::atomic::AtomicUsize;
+use reglue_lts::memory;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 
-/// Sets a stored key apart from an empty slot.
-const TAKEN: u64 = 1 << NARROW_BITS;
+/// The bits of a slot that hold the rest of a hash.
+const REST: u64 = u64::MAX << MEMBERS;
+const SEGMENT_BITS: u32 = MEMBERS - SPARE_BITS;
 /// How many keys ahead of the current one their lines are fetched.
 pub(crate) const AHEAD: usize = 96;
 /// Keys are looked up in blocks of this many.
 const BLOCK: usize = 32;
-/// The lines in one piece of work when the set grows: a huge page.
+/// The lines of a huge page: the smallest table, and one piece of work when it grows.
 const PIECE: usize = 1 << 15;
 
 pub(super) struct Set {
+    splitter: Splitter,
     pages: Pages,
-    /// The keys, and the room that threads have claimed for more.
-    claimed: AtomicUsize,
+    /// How many slots should be in use at most.
     capacity: usize,
+    tally: Tally,
 }
 
-/// The lines of a set, and how a key picks one.
-#[derive(Clone, Copy)]
-struct Table<'a> {
-    lines: &'a [Line],
-    shift: u32,
+/// What threads write, apart from what they only read.
+#[derive(Default)]
+#[repr(align(128))]
+struct Tally {
+    keys: AtomicUsize,
+    slots: AtomicUsize,
+    /// Some segment is full.
+    jammed: AtomicBool,
 }
 
-impl<'a> Table<'a> {
-    #[inline]
-    fn new(pages: &'a Pages) -> Self {
-        Table { lines: pages.lines(), shift: u64::BITS - pages.lines().len().ilog2() }
-    }
+/// Where to look for a key, and its slot if no other key had that hash.
+#[derive(Clone, Copy, Default)]
+struct Probe {
+    home: usize,
+    slot: u64,
+}
 
-    /// The top bits of the hash, so that growing keeps the order of the keys.
-    #[inline]
-    fn home(self, key: u64) -> usize {
-        let mixed = (key | TAKEN).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        ((mixed ^ mixed >> 32).wrapping_mul(0xd6e8_feb8_6659_fd93) >> self.shift) as usize
-    }
+/// The outcome of inserting one key.
+enum Insertion {
+    Known,
+    /// With whether it took a slot.
+    New(bool),
+    Jammed,
+}
 
-    /// Calls `visit` with each block of keys and their homes, once those lines are on their way.
-    #[inline]
-    fn for_each_block(self, keys: &[u64], mut visit: impl FnMut(&[u64], &[usize; BLOCK])) {
-        const RING: usize = AHEAD / BLOCK + 1;
-        let mut homes = [[0; BLOCK]; RING];
-        let mut coming = keys.chunks(BLOCK).enumerate();
-        let mut fetch = |homes: &mut [[usize; BLOCK]; RING]| {
-            let Some((number, block)) = coming.next() else { return };
-            for (home, &key) in homes[number % RING].iter_mut().zip(block) {
-                *home = self.home(key);
-                prefetch(self.lines.as_ptr().wrapping_add(*home));
-            }
-        };
-        (1..RING).for_each(|_| fetch(&mut homes));
-        for (number, block) in keys.chunks(BLOCK).enumerate() {
-            fetch(&mut homes);
-            visit(block, &homes[number % RING]);
-        }
-    }
-
-    /// Whether the key is new.
-    #[inline]
-    fn insert(self, stored: u64, mut home: usize) -> bool {
-        loop {
-            let line = &self.lines[home];
-            let snapshot = Snapshot::of(line);
-            if snapshot.find(stored).is_some() {
-                return false;
-            }
-            // The slots were not read at one instant, so only the first gap is a safe place to start.
-            for slot in &line[snapshot.first_gap()..] {
-                match slot.compare_exchange(0, stored, Relaxed, Relaxed) {
-                    Ok(_) => return true,
-                    Err(other) if other == stored => return false,
-                    Err(_) => {}
-                }
-            }
-            home = (home + 1) & (self.lines.len() - 1);
-        }
-    }
-
-    #[inline]
-    fn slot_of(self, stored: u64, mut home: usize) -> usize {
-        loop {
-            let snapshot = Snapshot::of(&self.lines[home]);
-            if let Some(slot) = snapshot.find(stored) {
-                return home * SLOTS + slot;
-            }
-            assert!(snapshot.first_gap() == SLOTS, "the key was inserted");
-            home = (home + 1) & (self.lines.len() - 1);
-        }
-    }
-
-    /// Copies `old` into its share of the lines, from `first`. Returns the keys that belong elsewhere.
-    fn refill(self, old: &[Line], first: usize, share: usize) -> Vec<u64> {
-        let (mut filled, mut strays) = (vec![0u8; share], Vec::new());
-        let slots = old.iter().flat_map(|line| {
-            line.iter().map(|slot| slot.load(Relaxed)).take_while(|&slot| slot != 0)
-        });
-        slots.for_each(|stored| {
-            let mut at = self.home(stored).wrapping_sub(first);
-            while filled.get(at) == Some(&(SLOTS as u8)) {
-                at += 1;
-            }
-            match filled.get_mut(at) {
-                Some(count) => {
-                    self.lines[first + at][usize::from(*count) % SLOTS].store(stored, Relaxed);
-                    *count += 1;
-                }
-                None => strays.push(stored),
-            }
-        });
-        strays
-    }
+/// The numbers from 0 for the keys of a set that no longer changes.
+pub(crate) struct Ranks<'a> {
+    set: &'a Set,
+    /// For each slot, how many keys lie before it.
+    before: Vec<u32>,
 }
 
 impl Set {
-    pub(super) fn new() -> Result<Self, Limit> {
-        const LINES: usize = 1 << 6;
-        Ok(Set { pages: Pages::new(LINES)?, claimed: 0.into(), capacity: comfortable(LINES) })
+    /// Keys that differ only in the `loose` bits share a slot.
+    pub(super) fn new(loose: u64) -> Result<Self, Limit> {
+        let (splitter, pages) = (Splitter::new(loose), Pages::new(PIECE)?);
+        Ok(Set { splitter, pages, capacity: comfortable(PIECE), tally: Tally::default() })
     }
 
-    /// How many keys there are; more while some are being inserted.
     pub(super) fn len(&self) -> usize {
-        self.claimed.load(Relaxed)
+        self.tally.keys.load(Relaxed)
     }
 
-    pub(super) fn slots(&self) -> usize {
-        self.pages.lines().len() * SLOTS
-    }
-
-    /// Inserts the keys, and appends the new ones to `added`.
-    ///
-    /// Returns false, with none inserted, if there may not be room.
+    /// Inserts the keys, and appends the new ones to `added`. Returns false if room ran out first.
     #[inline]
     pub(super) fn insert(&self, keys: &[u64], added: &mut Vec<u64>) -> bool {
-        let fits = self.claimed.fetch_add(keys.len(), Relaxed) + keys.len() <= self.capacity;
-        let mut unused = keys.len();
-        if fits {
-            let table = Table::new(&self.pages);
-            table.for_each_block(keys, |block, homes| {
-                // Most keys are known, but which is hard to predict, so this loop has no branch.
-                let mut absent = 0u64;
-                for (&key, &home) in block.iter().zip(homes).rev() {
-                    let found = Snapshot::of(&table.lines[home]).find(key | TAKEN);
-                    absent = absent << 1 | u64::from(found.is_none());
-                }
-                while absent != 0 {
-                    let at = absent.trailing_zeros() as usize;
-                    absent &= absent - 1;
-                    if table.insert(block[at] | TAKEN, homes[at]) {
-                        unused -= 1;
-                        added.push(block[at]);
-                    }
-                }
-            });
+        if self.tally.slots.load(Relaxed) >= self.capacity {
+            return false;
         }
-        self.claimed.fetch_sub(unused, Relaxed);
-        fits
-    }
-
-    /// Tells `found` the slot of each key, all of which are in the set.
-    #[inline]
-    pub(super) fn locate(&self, keys: &[u64], mut found: impl FnMut(usize)) {
-        let table = Table::new(&self.pages);
-        table.for_each_block(keys, |block, homes| {
-            block
-                .iter()
-                .zip(homes)
-                .for_each(|(key, &home)| found(table.slot_of(key | TAKEN, home)));
-        });
-    }
-
-    /// Makes room for `more` keys.
-    pub(super) fn reserve(&mut self, more: usize, budget: &Budget) -> Result<(), Limit> {
-        while self.len() + more > self.capacity {
-            let (lines, bytes) = (self.pages.lines().len(), size_of_val(self.pages.lines()));
-            // Small tables cost little memory, so they skip sizes.
-            let larger = lines * if lines <= PIECE { 8 } else { 2 };
-            match budget.reserve(((larger - lines) * size_of::<Line>()) as u64) {
-                Ok(()) => self.grow(larger)?,
-                Err(_) if self.capacity < crowded(lines) => self.capacity = crowded(lines),
-                Err(_) if budget.reserve(bytes as u64).is_ok() => {
-                    self.grow(2 * lines)?;
-                }
-                Err(limit) => return Err(limit),
+        let (lines, known) = (self.pages.lines(), added.len());
+        let (mut slots, mut jammed) = (0, false);
+        let mut insert = |key, probe| match insert(lines, probe) {
+            Insertion::Known => {}
+            Insertion::New(took_slot) => {
+                slots += usize::from(took_slot);
+                added.push(key);
             }
+            Insertion::Jammed => jammed = true,
+        };
+        let fetch = |home| prefetch(lines.as_ptr().wrapping_add(home));
+        self.for_each_block(keys, fetch, |block, probes| {
+            // Most keys are known, but which is hard to predict, so this loop has no branch.
+            let mut absent = 0u64;
+            for probe in probes[..block.len()].iter().rev() {
+                let holders =
+                    Snapshot::of(&lines[probe.home]).matching(REST | probe.slot, probe.slot);
+                absent = absent << 1 | u64::from(holders.is_empty());
+            }
+            while absent != 0 {
+                let at = absent.trailing_zeros() as usize;
+                absent &= absent - 1;
+                insert(block[at], probes[at]);
+            }
+        });
+        for (count, more) in [(&self.tally.keys, added.len() - known), (&self.tally.slots, slots)] {
+            if more > 0 {
+                count.fetch_add(more, Relaxed);
+            }
+        }
+        if jammed {
+            self.tally.jammed.store(true, Relaxed);
+        }
+        !jammed
+    }
+
+    /// Calls `visit` on each block of keys, some time after `fetch` has been told their homes.
+    #[inline]
+    fn for_each_block(
+        &self,
+        keys: &[u64],
+        fetch: impl Fn(usize),
+        mut visit: impl FnMut(&[u64], &[Probe]),
+    ) {
+        const RING: usize = AHEAD / BLOCK + 1;
+        let shift = u64::BITS - self.pages.lines().len().ilog2();
+        let prepare = |block: &[u64], probes: &mut [Probe]| {
+            for (probe, &key) in probes.iter_mut().zip(block) {
+                let (hash, member) = self.splitter.split(key);
+                *probe =
+                    Probe { home: (hash >> shift) as usize, slot: hash << SEGMENT_BITS | member };
+                fetch(probe.home);
+            }
+        };
+        // A deep and narrow search should not pay for clearing the ring.
+        if keys.len() <= 4 {
+            let mut probes = [Probe::default(); 4];
+            prepare(keys, &mut probes);
+            return visit(keys, &probes);
+        }
+        let mut ring = [[Probe::default(); BLOCK]; RING];
+        let mut coming = keys.chunks(BLOCK).enumerate();
+        coming.by_ref().take(RING - 1).for_each(|(at, block)| prepare(block, &mut ring[at]));
+        for (at, block) in keys.chunks(BLOCK).enumerate() {
+            if let Some((later, block)) = coming.next() {
+                prepare(block, &mut ring[later % RING]);
+            }
+            visit(block, &ring[at % RING]);
+        }
+    }
+
+    /// Grows the table if it is full, or would be with `more` keys.
+    pub(super) fn reserve(&mut self, more: usize, budget: &Budget) -> Result<(), Limit> {
+        let (lines, bytes) = (self.pages.lines().len(), size_of_val(self.pages.lines()));
+        let (slots, jammed) = (*self.tally.slots.get_mut(), *self.tally.jammed.get_mut());
+        if !jammed && slots + more < self.capacity {
+            return Ok(());
+        }
+        // The first table costs little memory, so it skips a size.
+        let factor = if lines == PIECE { 4 } else { 2 };
+        match budget.reserve(((factor - 1) * bytes) as u64) {
+            Ok(()) => self.grow(factor)?,
+            Err(_) if !jammed && slots < crowded(lines) => self.capacity = crowded(lines),
+            Err(limit) => return Err(limit),
         }
         Ok(())
     }
 
     /// Both tables are read and written in order, and the old one is given back piece by piece.
-    fn grow(&mut self, lines: usize) -> Result<(), Limit> {
+    fn grow(&mut self, factor: usize) -> Result<(), Limit> {
+        let lines = factor * self.pages.lines().len();
         let old = std::mem::replace(&mut self.pages, Pages::new(lines)?);
-        let table = Table::new(&self.pages);
-        let factor = lines / old.lines().len();
-        let piece = if old.lines().len() > PIECE { PIECE } else { PIECE / factor };
-        let strays: Vec<Vec<u64>> = (old.lines().par_chunks(piece).enumerate())
-            .map(|(number, lines)| {
-                let strays = table.refill(lines, number * piece * factor, lines.len() * factor);
-                old.release(lines);
-                strays
-            })
-            .collect();
-        for &stored in strays.iter().flatten() {
-            table.insert(stored, table.home(stored));
-        }
+        let segment = old.lines().len() >> SEGMENT_BITS;
+        let piece = segment.max(if old.lines().len() > PIECE { PIECE } else { PIECE / factor });
+        let larger = self.pages.lines().par_chunks(piece * factor);
+        old.lines().par_chunks(piece).zip(larger).for_each(|(from, to)| {
+            let mut filled = vec![0; segment * factor];
+            for (from, to) in from.chunks(segment).zip(to.chunks(segment * factor)) {
+                refill(from, to, &mut filled);
+            }
+            old.release(from);
+        });
         self.capacity = comfortable(lines);
+        *self.tally.jammed.get_mut() = false;
         Ok(())
+    }
+
+    /// There are fewer than 2^32 keys.
+    pub(super) fn ranks(&self, budget: &Budget) -> Result<Ranks<'_>, Limit> {
+        budget.reserve(size_of_val(self.pages.lines()) as u64 / 2)?;
+        let mut total = 0;
+        let before = memory::collect(self.pages.words().iter().map(|slot| {
+            let members = (slot.load(Relaxed) as u16).count_ones();
+            total += members;
+            total - members
+        }));
+        Ok(Ranks { set: self, before })
     }
 }
 
-/// The keys that so many lines hold with most of them at home.
+impl Ranks<'_> {
+    /// Appends the number of each key to `ranks`. They are all in the set.
+    pub(crate) fn of(&self, keys: &[u64], ranks: &mut Vec<u32>) {
+        let lines = self.set.pages.lines();
+        let fetch = |home| {
+            prefetch(lines.as_ptr().wrapping_add(home));
+            prefetch(self.before.as_ptr().wrapping_add(home * SLOTS + SLOTS / 2));
+        };
+        let rank = |&Probe { mut home, slot }: &Probe| loop {
+            let at = Snapshot::of(&lines[home]).matching(REST | slot, slot).first();
+            if let Some(found) = lines[home].get(at) {
+                let earlier = found.load(Relaxed) as u16 & (slot as u16 - 1);
+                return self.before[home * SLOTS + at] + earlier.count_ones();
+            }
+            assert!(lines[home][SLOTS - 1].load(Relaxed) != 0, "the key was inserted");
+            home = next_line(lines, home);
+        };
+        self.set.for_each_block(keys, fetch, |block, probes| {
+            ranks.extend(probes[..block.len()].iter().map(rank));
+        });
+    }
+}
+
+#[inline]
+fn insert(lines: &[Line], probe: Probe) -> Insertion {
+    let mut home = probe.home;
+    loop {
+        // The slots are not read at one instant, but one that holds another hash does so for good.
+        let snapshot = Snapshot::of(&lines[home]);
+        let usable = snapshot.matching(REST, probe.slot & REST) | snapshot.matching(u64::MAX, 0);
+        for slot in &lines[home][usable.first()..] {
+            let mut old = slot.load(Relaxed);
+            while (old == 0) | ((old ^ probe.slot) & REST == 0) {
+                if old | probe.slot == old {
+                    return Insertion::Known;
+                }
+                match slot.compare_exchange(old, old | probe.slot, Relaxed, Relaxed) {
+                    Ok(_) => return Insertion::New(old == 0),
+                    Err(other) => old = other,
+                }
+            }
+        }
+        home = next_line(lines, home);
+        if home == probe.home {
+            return Insertion::Jammed;
+        }
+    }
+}
+
+/// The line after this one, round its segment.
+#[inline]
+fn next_line(lines: &[Line], line: usize) -> usize {
+    let within = (lines.len() >> SEGMENT_BITS) - 1;
+    line & !within | (line + 1) & within
+}
+
+/// Copies a segment into a larger, empty one. `filled` is room for a count for each of its lines.
+fn refill(old: &[Line], new: &[Line], filled: &mut [u8]) {
+    filled.fill(0);
+    let shift = u64::BITS - new.len().ilog2();
+    for line in old {
+        for slot in line.iter().map(|slot| slot.load(Relaxed)).take_while(|&slot| slot != 0) {
+            let mut home = (slot >> shift) as usize;
+            while usize::from(filled[home]) == SLOTS {
+                home = (home + 1) & (new.len() - 1);
+            }
+            new[home][usize::from(filled[home]) % SLOTS].store(slot, Relaxed);
+            filled[home] += 1;
+        }
+    }
+}
+
+/// The slots that so many lines can use with most of them at home.
 fn comfortable(lines: usize) -> usize {
     lines * SLOTS / 10 * 7
 }
 
-/// The keys that they hold when there is no memory for more.
+/// The slots that they can use when there is no memory for more.
 fn crowded(lines: usize) -> usize {
     lines * SLOTS / 16 * 15
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::packed::{CANDIDATES, LOOSE_BITS};
+    use reglue_lts::random::for_each_seed;
+    use rustc_hash::FxHashSet;
+
+    #[test]
+    fn each_key_is_new_once_and_has_a_rank_of_its_own() {
+        for_each_seed(6, |rng| {
+            let mut loose = 0u64;
+            while loose.count_ones() < LOOSE_BITS {
+                loose |= 1 << rng.u32(..CANDIDATES);
+            }
+            // Keys that differ in one bit, in any place, and sometimes enough of them to grow twice.
+            let mut keys = vec![0, u64::MAX >> 1];
+            for _ in 0..[1000, 1_000_000][rng.usize(..2)] {
+                keys.push(keys[rng.usize(..keys.len())] ^ 1 << rng.u32(..63));
+            }
+            let (mut set, budget) = (Set::new(loose).unwrap(), Budget::default());
+            let mut added = vec![Vec::new(); 3];
+            for wave in keys.chunks(100_000) {
+                while !added.par_iter_mut().all(|added| set.insert(wave, added)) {
+                    set.reserve(0, &budget).unwrap();
+                }
+            }
+            let (added, expected) = (added.concat(), keys.into_iter().collect::<FxHashSet<u64>>());
+            assert_eq!([added.len(), set.len()], [expected.len(); 2]);
+            assert!(added.iter().copied().collect::<FxHashSet<u64>>() == expected);
+            let mut ranks = Vec::new();
+            set.ranks(&budget).unwrap().of(&added, &mut ranks);
+            ranks.sort_unstable();
+            assert!(ranks.into_iter().eq(0..added.len() as u32));
+        });
+    }
+
+    #[test]
+    fn a_full_segment_makes_the_table_grow() {
+        let (mut set, mut added) = (Set::new(0b1111).unwrap(), Vec::new());
+        let in_first_segment =
+            |&key: &u64| set.splitter.split(key).0.leading_zeros() >= SEGMENT_BITS;
+        let keys: Vec<u64> = (0..).map(|key| key << 4).filter(in_first_segment).take(200).collect();
+        assert!(!set.insert(&keys, &mut added));
+        set.reserve(0, &Budget::default()).unwrap();
+        assert!(set.insert(&keys, &mut added));
+        assert_eq!(added, keys);
+    }
 }
