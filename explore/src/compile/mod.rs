@@ -167,21 +167,22 @@ impl<'a> Expander<'a> {
         };
         run(self.always.clone(), Positions::within(0..count), marks)?;
         for Dispatch { field, kernels } in &self.dispatches {
-            let words = states[field.word as usize..].iter().step_by(self.words);
+            let (words, stride, shift) = (&states[field.word as usize..], self.words, field.shift);
+            let bits = move |at: usize| words[at * stride] >> shift;
             if field.bits <= u8::BITS && count >= 2 * kernels.len() {
-                classes.sort(field.mask() as u8, words.map(|word| (word >> field.shift) as u8));
+                classes.sort(count, field.mask() as u8, move |at| bits(at) as u8);
                 for (class, kernels) in kernels.iter().enumerate() {
                     run(kernels.clone(), classes.positions(class), marks)?;
                 }
             } else {
-                for (at, word) in words.enumerate() {
-                    let kernels = &kernels[(word >> field.shift & field.mask()) as usize];
+                for at in 0..count {
+                    let kernels = &kernels[(bits(at) & field.mask()) as usize];
                     run(kernels.clone(), Positions::within(at..at + 1), marks)?;
                 }
             }
         }
         if marks[..count].iter().fold(FIRED, |all, marks| all & marks) == 0 {
-            classes.sort(1, marks[..count].iter().map(|&marks| u8::from(marks == 0)));
+            classes.sort(count, 1, |at| u8::from(marks[at] == 0));
             run(self.stuck..self.stuck + 1, classes.positions(1), marks)?;
         }
         Ok(())

@@ -70,7 +70,7 @@ impl<'a> Positions<'a> {
 pub(super) struct Classes {
     /// A list for each class. The odd length keeps their starts in different cache sets.
     lists: Vec<[u16; BATCH + 32]>,
-    lengths: [u16; 256],
+    lengths: [usize; 256],
     bound: usize,
 }
 
@@ -79,22 +79,22 @@ impl Classes {
         Classes { lists: Vec::new(), lengths: [0; 256], bound: 0 }
     }
 
-    /// Puts each position into the class that `classes` gives for it, of which only the bits in `mask` count.
-    #[inline]
-    pub(super) fn sort(&mut self, mask: u8, classes: impl ExactSizeIterator<Item = u8>) {
+    /// Puts each position below `bound` into its class, of which only the bits in `mask` count.
+    #[inline(never)]
+    pub(super) fn sort(&mut self, bound: usize, mask: u8, class: impl Fn(usize) -> u8) {
         let count = usize::from(mask) + 1;
         if self.lists.len() < count {
             self.lists.resize(count, [0; BATCH + 32]);
         }
-        self.lengths.fill(0);
-        self.bound = classes.len().min(BATCH);
-        for (position, class) in (0..self.bound as u16).zip(classes) {
-            let class = usize::from(class & mask);
+        self.lengths[..count].fill(0);
+        self.bound = bound.min(BATCH);
+        let lists = &mut self.lists[..];
+        for position in 0..self.bound {
+            let class = usize::from(class(position) & mask);
             let length = self.lengths[class];
             // SAFETY: there is a list for each class up to `mask`, with room for every position.
             unsafe {
-                *self.lists.get_unchecked_mut(class).get_unchecked_mut(usize::from(length)) =
-                    position;
+                *lists.get_unchecked_mut(class).get_unchecked_mut(length) = position as u16;
             }
             self.lengths[class] = length + 1;
         }
@@ -102,7 +102,7 @@ impl Classes {
 
     #[inline]
     pub(super) fn positions(&self, class: usize) -> Positions<'_> {
-        Positions { list: &self.lists[class][..self.lengths[class].into()], bound: self.bound }
+        Positions { list: &self.lists[class][..self.lengths[class]], bound: self.bound }
     }
 }
 

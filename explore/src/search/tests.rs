@@ -101,7 +101,7 @@ fn a_trace_is_as_short_as_the_lts_allows_and_paths_replay() {
 
 #[test]
 fn threads_change_no_result_at_any_width() {
-    for gap in [0, 1, 3, 9] {
+    for gap in [0, 1, 3, 8] {
         let program = counters(5, 9, gap);
         let (options, budget) = (Options::default(), Budget::default());
         let at_seven =

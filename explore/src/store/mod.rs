@@ -7,6 +7,7 @@ mod hash;
 mod line;
 mod pages;
 mod parts;
+mod probe;
 mod set;
 
 pub(crate) use line::prefetch;

@@ -26,6 +26,27 @@ pub(super) struct Parts {
     next: AtomicUsize,
 }
 
+/// The table while threads use it. `LENGTH` is the words of a part, which unrolls the loops over
+/// them, or 0 if they are many.
+struct View<'a, const LENGTH: usize> {
+    half: Half,
+    slots: &'a [AtomicU64],
+    words: &'a [AtomicU64],
+    next: &'a AtomicUsize,
+}
+
+macro_rules! with_view {
+    ($parts:expr, |$view:ident| $work:expr) => {
+        with_view!($parts, $view, $work, 1, 2, 3, 4, 5, 6)
+    };
+    ($parts:expr, $view:ident, $work:expr, $($length:literal),*) => {
+        match $parts.half.words.len() {
+            $($length => { let $view = $parts.view::<$length>(); $work })*
+            _ => { let $view = $parts.view::<0>(); $work }
+        }
+    };
+}
+
 impl Parts {
     pub(super) fn new(half: Half) -> Result<Self, Limit> {
         let (slots, words) = Self::allocate(&half, 32)?;
@@ -40,90 +61,21 @@ impl Parts {
     ///
     /// Returns false if the table has to grow first.
     pub(super) fn number_all(&self, records: &[u64], stride: usize, keys: &mut [u64]) -> bool {
-        let slots = self.slots.words();
-        let blocks = records.chunks(BLOCK * stride).zip(keys.chunks_mut(BLOCK));
-        let (mut lacking, mut tags) = ([0; BLOCK], [0; BLOCK]);
-        for (records, keys) in blocks {
-            let mut count = 0;
-            for (at, &key) in keys.iter().enumerate() {
-                lacking[count % BLOCK] = at;
-                count += usize::from(key & self.half.mask() == 0);
-            }
-            let part = |at: usize| &records[at * stride..][self.half.words.clone()];
-            let (lacking, tags) = (&lacking[..count], &mut tags[..count]);
-            for (tag, &at) in tags.iter_mut().zip(lacking) {
-                *tag = hash(part(at)) & TAG;
-                prefetch(&slots[home(*tag, slots)]);
-            }
-            for &tag in &*tags {
-                let number = (slots[home(tag, slots)].load(Relaxed) & !TAG) as usize;
-                self.fetch(number);
-            }
-            for (&tag, &at) in tags.iter().zip(lacking) {
-                let Some(number) = self.number(part(at), tag) else { return false };
-                keys[at] |= number << self.half.shift;
-            }
-        }
-        true
+        with_view!(self, |view| view.number_all(records, stride, keys))
     }
 
     /// Fills in this half of the state of each key. States start `stride` words apart.
     pub(super) fn restore_all(&self, keys: &[u64], stride: usize, states: &mut [u64]) {
-        let number = |key: &u64| ((key & self.half.mask()) >> self.half.shift) as usize;
-        for (keys, states) in keys.chunks(BLOCK).zip(states.chunks_mut(BLOCK * stride)) {
-            keys.iter().for_each(|key| self.fetch(number(key)));
-            for (key, state) in keys.iter().zip(states.chunks_exact_mut(stride)) {
-                let words = state[self.half.words.clone()].iter_mut().zip(self.part(number(key)));
-                words.for_each(|(word, stored)| *word = stored.load(Relaxed));
-            }
+        with_view!(self, |view| view.restore_all(keys, stride, states));
+    }
+
+    fn view<const LENGTH: usize>(&self) -> View<'_, LENGTH> {
+        View {
+            half: self.half.clone(),
+            slots: self.slots.words(),
+            words: self.words.words(),
+            next: &self.next,
         }
-    }
-
-    #[inline]
-    fn number(&self, part: &[u64], tag: u64) -> Option<u64> {
-        let slots = self.slots.words();
-        let (mut at, mut fresh) = (home(tag, slots), None);
-        loop {
-            let mut slot = slots[at].load(Acquire);
-            if slot == 0 {
-                // If another thread adds the same part first, this number stays unused.
-                let number = *fresh.insert(fresh.or_else(|| self.write(part))?);
-                match slots[at].compare_exchange(0, tag | number, Release, Acquire) {
-                    Ok(_) => return Some(number),
-                    Err(other) => slot = other,
-                }
-            }
-            if slot & TAG == tag {
-                let pairs = self.part((slot & !TAG) as usize).iter().zip(part);
-                if pairs.fold(0, |differ, (stored, word)| differ | stored.load(Relaxed) ^ word) == 0
-                {
-                    return Some(slot & !TAG);
-                }
-            }
-            at = (at + 1) & (slots.len() - 1);
-        }
-    }
-
-    /// Stores `part` under a new number, if there is room.
-    fn write(&self, part: &[u64]) -> Option<u64> {
-        let number = self.next.fetch_add(1, Relaxed);
-        (number < self.capacity()).then(|| {
-            self.part(number).iter().zip(part).for_each(|(to, &word)| to.store(word, Relaxed));
-            number as u64
-        })
-    }
-
-    #[inline]
-    fn part(&self, number: usize) -> &[AtomicU64] {
-        &self.words.words()[number * self.half.words.len()..][..self.half.words.len()]
-    }
-
-    #[inline]
-    fn fetch(&self, number: usize) {
-        let length = self.half.words.len();
-        let start = self.words.words().as_ptr().wrapping_add(number * length);
-        prefetch(start);
-        prefetch(start.wrapping_add(length - 1));
     }
 
     fn capacity(&self) -> usize {
@@ -158,6 +110,102 @@ impl Parts {
         }
         (self.slots, self.next) = (slots, capacity.into());
         Ok(())
+    }
+}
+
+impl<const LENGTH: usize> View<'_, LENGTH> {
+    #[inline]
+    fn length(&self) -> usize {
+        if LENGTH == 0 { self.half.words.len() } else { LENGTH }
+    }
+
+    fn number_all(self, records: &[u64], stride: usize, keys: &mut [u64]) -> bool {
+        let slots = self.slots;
+        let blocks = records.chunks(BLOCK * stride).zip(keys.chunks_mut(BLOCK));
+        let (mut lacking, mut tags) = ([0; BLOCK], [0; BLOCK]);
+        for (records, keys) in blocks {
+            let mut count = 0;
+            for (at, &key) in keys.iter().enumerate() {
+                lacking[count % BLOCK] = at;
+                count += usize::from(key & self.half.mask() == 0);
+            }
+            let part = |at: usize| &records[at * stride + self.half.words.start..][..self.length()];
+            let (lacking, tags) = (&lacking[..count], &mut tags[..count]);
+            for (tag, &at) in tags.iter_mut().zip(lacking) {
+                *tag = hash(part(at)) & TAG;
+                prefetch(&slots[home(*tag, slots)]);
+            }
+            for &tag in &*tags {
+                let number = (slots[home(tag, slots)].load(Relaxed) & !TAG) as usize;
+                self.fetch(number);
+            }
+            for (&tag, &at) in tags.iter().zip(lacking) {
+                let Some(number) = self.number(part(at), tag) else { return false };
+                keys[at] |= number << self.half.shift;
+            }
+        }
+        true
+    }
+
+    fn restore_all(self, keys: &[u64], stride: usize, states: &mut [u64]) {
+        let number = |key: &u64| ((key & self.half.mask()) >> self.half.shift) as usize;
+        for (keys, states) in keys.chunks(BLOCK).zip(states.chunks_mut(BLOCK * stride)) {
+            keys.iter().for_each(|key| self.fetch(number(key)));
+            for (key, state) in keys.iter().zip(states.chunks_exact_mut(stride)) {
+                let words = state[self.half.words.start..][..self.length()]
+                    .iter_mut()
+                    .zip(self.part(number(key)));
+                words.for_each(|(word, stored)| *word = stored.load(Relaxed));
+            }
+        }
+    }
+
+    #[inline]
+    fn number(&self, part: &[u64], tag: u64) -> Option<u64> {
+        let slots = self.slots;
+        let (mut at, mut fresh) = (home(tag, slots), None);
+        loop {
+            let mut slot = slots[at].load(Acquire);
+            if slot == 0 {
+                // If another thread adds the same part first, this number stays unused.
+                let number = *fresh.insert(fresh.or_else(|| self.write(part))?);
+                match slots[at].compare_exchange(0, tag | number, Release, Acquire) {
+                    Ok(_) => return Some(number),
+                    Err(other) => slot = other,
+                }
+            }
+            if slot & TAG == tag {
+                let pairs = self.part((slot & !TAG) as usize).iter().zip(part);
+                if pairs.fold(0, |differ, (stored, word)| differ | stored.load(Relaxed) ^ word) == 0
+                {
+                    return Some(slot & !TAG);
+                }
+            }
+            at = (at + 1) & (slots.len() - 1);
+        }
+    }
+
+    /// Stores `part` under a new number, if there is room.
+    #[cold]
+    fn write(&self, part: &[u64]) -> Option<u64> {
+        let number = self.next.fetch_add(1, Relaxed);
+        (number < self.slots.len() / 2).then(|| {
+            self.part(number).iter().zip(part).for_each(|(to, &word)| to.store(word, Relaxed));
+            number as u64
+        })
+    }
+
+    #[inline]
+    fn part(&self, number: usize) -> &[AtomicU64] {
+        &self.words[number * self.length()..][..self.length()]
+    }
+
+    #[inline]
+    fn fetch(&self, number: usize) {
+        let length = self.length();
+        let start = self.words.as_ptr().wrapping_add(number * length);
+        prefetch(start);
+        prefetch(start.wrapping_add(length - 1));
     }
 }
 

@@ -5,22 +5,18 @@
 //! its segment with room, from the one that the hash picks. A line fills from its start, and
 //! nothing is ever removed.
 
-use super::hash::{MEMBERS, SPARE_BITS, Splitter};
-use super::line::{Line, SLOTS, Snapshot, prefetch};
+use super::hash::Splitter;
+use super::line::{Line, SLOTS, prefetch};
 use super::pages::Pages;
+use super::probe::{BLOCK, Inserter, Probe, SEGMENT_BITS, next_line};
 use rayon::prelude::*;
 use reglue_base::{Budget, Limit};
 use reglue_lts::memory;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 
-/// The bits of a slot that hold the rest of a hash.
-const REST: u64 = u64::MAX << MEMBERS;
-const SEGMENT_BITS: u32 = MEMBERS - SPARE_BITS;
 /// How many keys ahead of the current one their lines are fetched.
 pub(crate) const AHEAD: usize = 96;
-/// Keys are looked up in blocks of this many.
-const BLOCK: usize = 32;
 /// The lines of a huge page: the smallest table, and one piece of work when it grows.
 const PIECE: usize = 1 << 15;
 
@@ -40,21 +36,6 @@ struct Tally {
     slots: AtomicUsize,
     /// Some segment is full.
     jammed: AtomicBool,
-}
-
-/// Where to look for a key, and its slot if no other key had that hash.
-#[derive(Clone, Copy, Default)]
-struct Probe {
-    home: usize,
-    slot: u64,
-}
-
-/// The outcome of inserting one key.
-enum Insertion {
-    Known,
-    /// With whether it took a slot.
-    New(bool),
-    Jammed,
 }
 
 /// The numbers from 0 for the keys of a set that no longer changes.
@@ -82,30 +63,10 @@ impl Set {
             return false;
         }
         let (lines, known) = (self.pages.lines(), added.len());
-        let (mut slots, mut jammed) = (0, false);
-        let mut insert = |key, probe| match insert(lines, probe) {
-            Insertion::Known => {}
-            Insertion::New(took_slot) => {
-                slots += usize::from(took_slot);
-                added.push(key);
-            }
-            Insertion::Jammed => jammed = true,
-        };
+        let mut inserter = Inserter::new(lines, added);
         let fetch = |home| prefetch(lines.as_ptr().wrapping_add(home));
-        self.for_each_block(keys, fetch, |block, probes| {
-            // Most keys are known, but which is hard to predict, so this loop has no branch.
-            let mut absent = 0u64;
-            for probe in probes[..block.len()].iter().rev() {
-                let holders =
-                    Snapshot::of(&lines[probe.home]).matching(REST | probe.slot, probe.slot);
-                absent = absent << 1 | u64::from(holders.is_empty());
-            }
-            while absent != 0 {
-                let at = absent.trailing_zeros() as usize;
-                absent &= absent - 1;
-                insert(block[at], probes[at]);
-            }
-        });
+        self.for_each_block(keys, fetch, |block, probes| inserter.insert_block(block, probes));
+        let (slots, jammed) = inserter.finish();
         for (count, more) in [(&self.tally.keys, added.len() - known), (&self.tally.slots, slots)] {
             if more > 0 {
                 count.fetch_add(more, Relaxed);
@@ -210,7 +171,7 @@ impl Ranks<'_> {
             prefetch(self.before.as_ptr().wrapping_add(home * SLOTS + SLOTS / 2));
         };
         let rank = |&Probe { mut home, slot }: &Probe| loop {
-            let at = Snapshot::of(&lines[home]).matching(REST | slot, slot).first();
+            let at = Probe { home, slot }.holders(lines).first();
             if let Some(found) = lines[home].get(at) {
                 let earlier = found.load(Relaxed) as u16 & (slot as u16 - 1);
                 return self.before[home * SLOTS + at] + earlier.count_ones();
@@ -222,39 +183,6 @@ impl Ranks<'_> {
             ranks.extend(probes[..block.len()].iter().map(rank));
         });
     }
-}
-
-#[inline]
-fn insert(lines: &[Line], probe: Probe) -> Insertion {
-    let mut home = probe.home;
-    loop {
-        // The slots are not read at one instant, but one that holds another hash does so for good.
-        let snapshot = Snapshot::of(&lines[home]);
-        let usable = snapshot.matching(REST, probe.slot & REST) | snapshot.matching(u64::MAX, 0);
-        for slot in &lines[home][usable.first()..] {
-            let mut old = slot.load(Relaxed);
-            while (old == 0) | ((old ^ probe.slot) & REST == 0) {
-                if old | probe.slot == old {
-                    return Insertion::Known;
-                }
-                match slot.compare_exchange(old, old | probe.slot, Relaxed, Relaxed) {
-                    Ok(_) => return Insertion::New(old == 0),
-                    Err(other) => old = other,
-                }
-            }
-        }
-        home = next_line(lines, home);
-        if home == probe.home {
-            return Insertion::Jammed;
-        }
-    }
-}
-
-/// The line after this one, round its segment.
-#[inline]
-fn next_line(lines: &[Line], line: usize) -> usize {
-    let within = (lines.len() >> SEGMENT_BITS) - 1;
-    line & !within | (line + 1) & within
 }
 
 /// Copies a segment into a larger, empty one. `filled` is room for a count for each of its lines.
