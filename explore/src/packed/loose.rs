@@ -30,7 +30,7 @@ pub(super) fn loose_bits(states: &[u64]) -> u64 {
 mod tests {
     #[test]
     fn independent_bits_are_preferred_to_those_that_move_together() {
-        let spread = |n: u64| (n & 3) * 0b1_0001 | (n >> 2 & 3) << 20 | (n >> 4) << 40;
+        let spread = |n: u64| (n & 3) * 0b1_0001 + ((n >> 2 & 3) << 20) + ((n >> 4) << 40);
         let states: Vec<u64> = (0..64).map(spread).collect();
         assert_eq!(super::loose_bits(&states), 3 << 20 | 3 << 40);
     }

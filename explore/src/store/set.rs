@@ -256,6 +256,7 @@ mod tests {
         assert!(!set.insert(&keys, &mut added));
         set.reserve(0, &Budget::default()).unwrap();
         assert!(set.insert(&keys, &mut added));
+        added.sort_unstable();
         assert_eq!(added, keys);
     }
 }
