@@ -8,9 +8,9 @@ use super::machine::{Rewritten, Target};
 use super::value::{Binding, Value};
 use crate::{Action, Condition, Host, Report, Rule, RuleSystem};
 use reglue_base::{Budget, Diagnostic, Limit, Result, Severity};
-use reglue_lts::Term;
+use reglue_lts::{Labels, Term};
 use reglue_slco::Scope;
-use reglue_slco::syntax::{Class, Machine, Model, Name};
+use reglue_slco::syntax::{ChannelKind, Class, Machine, Model, Name};
 
 const MAX_CANDIDATES: usize = 100_000;
 
@@ -97,6 +97,9 @@ pub(super) fn apply_each(
             .with_channels(|channel| Some(Term::leaf(&naming.channels.get(channel)?.text)));
         let signals: Vec<Term> = signals.iter().map(|signal| Term::leaf(&signal.text)).collect();
         report.renaming.pairs.extend(renaming.with_signals(&signals).pairs);
+if !renaming.pairs.is_empty() {
+ report.renaming.pairs.extend(candidate.channels.iter().flat_map(|name| extinct_labels(name, model)));
+}
         report.channels.push(candidate.channels.iter().map(Name::to_string).collect());
         gone.extend(candidate.channels);
     }
@@ -322,4 +325,15 @@ fn signals(edits: &[Edit]) -> Vec<Name> {
         }
     }
     signals
+}
+
+/// The kinds of step that a replaced channel no longer has. Calling them silent keeps them out of a renamed property.
+fn extinct_labels(channel: &Name, model: &Model) -> Vec<(Term, Term)> {
+    let [send, receive, comm] = crate::renaming::labels_on(Term::leaf(&channel.text));
+    let extinct = match model.channels.iter().find(|new| new.name == *channel).map(|new| new.kind) {
+        Some(ChannelKind::Synchronous) => vec![send, receive],
+        Some(ChannelKind::Buffered { .. }) => vec![comm],
+        None => vec![send, receive, comm],
+    };
+    extinct.into_iter().map(|label| (label, Term::leaf(Labels::TAU))).collect()
 }

@@ -54,7 +54,7 @@ pub fn apply(
     for version in [model.syntax(), &tree] {
         conditions::check_partners(version, &changed, &mut report);
     }
-    crate::renaming::check_is_new(system, surviving_labels(model.syntax(), &tree), &mut report);
+    crate::renaming::check_is_new(system, surviving_labels(model.syntax(), &report.channels.concat()), &mut report);
     match Model::from_syntax(tree) {
         Ok(transformed) => Ok((transformed, report)),
         Err(Error::Input(problems)) => {
@@ -131,8 +131,7 @@ fn declare_actions(tree: &mut syntax::Model) {
 /// The labels of the old model, but for those of channels that were replaced.
 fn surviving_labels<'a>(
     old: &'a syntax::Model,
-    new: &'a syntax::Model,
-) -> impl Iterator<Item = Term> + 'a {
+    replaced: &'a [String]) -> impl Iterator<Item = Term> + 'a {
     let statements =
         old.classes.iter().flat_map(|class| &class.machines).flat_map(Machine::statements);
     let actions = statements.filter_map(|statement| {
@@ -142,7 +141,7 @@ fn surviving_labels<'a>(
             None
         }
     });
-    let kept = old.channels.iter().filter(|channel| new.channels.contains(channel));
+    let kept = old.channels.iter().filter(|channel| !replaced.contains(&channel.name.text));
     actions
         .chain(kept.flat_map(|channel| crate::renaming::labels_on(Term::leaf(&channel.name.text))))
 }
