@@ -6,4 +6,5 @@ mod gpu;
 mod models;
 mod relate;
 mod support;
+mod transform;
 mod verify;

@@ -76,11 +76,19 @@ pub(super) fn resolve(
                         new.at.clone().error("only a named, visible label can stand for another"),
                     );
                 }
-                let is_added = |name: &Term| system.additions.channels.iter().any(|channel| channel.name.text == name.to_string());
-if !system.additions.is_empty() && terms::arguments(&pair.0).first().is_some_and(|channel| !is_added(channel)) {
-    problems.push(new.at.clone().error("only an action, or a step on an added channel, can stand for another label here"));
-}
-refuse_new_metavariables(&pair.1, [&pair.0], &channels, &old.at, problems);
+                let is_added = |name: &Term| {
+                    system
+                        .additions
+                        .channels
+                        .iter()
+                        .any(|channel| channel.name.text == name.to_string())
+                };
+                if !system.additions.is_empty()
+                    && terms::arguments(&pair.0).first().is_some_and(|channel| !is_added(channel))
+                {
+                    problems.push(new.at.clone().error("only an action, or a step on an added channel, can stand for another label here"));
+                }
+                refuse_new_metavariables(&pair.1, [&pair.0], &channels, &old.at, problems);
                 pairs.push(pair);
             }
             _ => {}

@@ -97,9 +97,12 @@ pub(super) fn apply_each(
             .with_channels(|channel| Some(Term::leaf(&naming.channels.get(channel)?.text)));
         let signals: Vec<Term> = signals.iter().map(|signal| Term::leaf(&signal.text)).collect();
         report.renaming.pairs.extend(renaming.with_signals(&signals).pairs);
-if !renaming.pairs.is_empty() {
- report.renaming.pairs.extend(candidate.channels.iter().flat_map(|name| extinct_labels(name, model)));
-}
+        if !renaming.pairs.is_empty() {
+            report
+                .renaming
+                .pairs
+                .extend(candidate.channels.iter().flat_map(|name| extinct_labels(name, model)));
+        }
         report.channels.push(candidate.channels.iter().map(Name::to_string).collect());
         gone.extend(candidate.channels);
     }

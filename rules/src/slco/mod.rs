@@ -54,7 +54,11 @@ pub fn apply(
     for version in [model.syntax(), &tree] {
         conditions::check_partners(version, &changed, &mut report);
     }
-    crate::renaming::check_is_new(system, surviving_labels(model.syntax(), &report.channels.concat()), &mut report);
+    crate::renaming::check_is_new(
+        system,
+        surviving_labels(model.syntax(), &report.channels.concat()),
+        &mut report,
+    );
     match Model::from_syntax(tree) {
         Ok(transformed) => Ok((transformed, report)),
         Err(Error::Input(problems)) => {
@@ -131,7 +135,8 @@ fn declare_actions(tree: &mut syntax::Model) {
 /// The labels of the old model, but for those of channels that were replaced.
 fn surviving_labels<'a>(
     old: &'a syntax::Model,
-    replaced: &'a [String]) -> impl Iterator<Item = Term> + 'a {
+    replaced: &'a [String],
+) -> impl Iterator<Item = Term> + 'a {
     let statements =
         old.classes.iter().flat_map(|class| &class.machines).flat_map(Machine::statements);
     let actions = statements.filter_map(|statement| {
