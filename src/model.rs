@@ -64,15 +64,7 @@ impl Model {
     /// Reads a file, or standard input if the path is `-`.
     pub fn read_with(path: &Path, reading: &Reading, budget: &Budget) -> Result<Self> {
         let piped = path == Path::new("-");
-        let text = || {
-            if !piped {
-                return Source::read(path);
-            }
-            let text = std::io::read_to_string(std::io::stdin()).map_err(|cause| {
-                Diagnostic::error(format!("cannot read standard input: {cause}"))
-            })?;
-            Ok(Source::new(path, &text))
-        };
+        let text = || Source::read(path);
         match Format::of(path).or(reading.format).or(piped.then_some(Format::Aut)) {
             Some(Format::Slco(dialect)) => {
                 Ok(Slco::from_syntax(reglue_slco::syntax::parse_model(&text()?, dialect)?)?.into())

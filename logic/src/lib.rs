@@ -15,6 +15,7 @@
 
 mod abstraction;
 mod action;
+mod ctl;
 mod equations;
 mod evidence;
 mod formula;
@@ -36,6 +37,7 @@ mod vacuity;
 pub use abstraction::{Abstraction, Class, Mention, Sight};
 pub use equations::Fact;
 pub use evidence::{Evidence, Step};
+pub use ctl::Ctl;
 pub use formula::Predicate;
 pub use monitor::{Condition, Finish, LabelTest, Monitor, Transition};
 pub use print::spell_label;

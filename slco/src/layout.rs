@@ -1,5 +1,6 @@
 //! Where each part of a model lies in the state of its step program.
 
+use crate::lower::Names;
 use crate::syntax::{Name, Type};
 use reglue_explore::{ArrayId, Binary, Expr, Program, Var};
 use rustc_hash::FxHashMap;
@@ -17,7 +18,7 @@ pub struct Layout {
     /// The model's strings, sorted; a state holds their positions. The first is the empty one.
     pub strings: Arc<[String]>,
     /// The variables of each object.
-    pub(crate) shared: Vec<Slots>,
+    pub shared: Vec<Slots>,
 }
 
 /// A state machine of one object.
@@ -34,9 +35,11 @@ pub struct Instance {
     /// The variable that holds its control state.
     pub control: Var,
     /// The name of each value of `control`. The declared states come first, in the order of
-    /// [`control_states`](crate::syntax::Machine::control_states); `A->B#2` is after the second statement of a transition.
+    /// [`control_states`](crate::syntax::Machine::control_states); `A->B#2` is after the second
+    /// statement of a transition, and `A->B(2)#2` the same in a second such transition from `A` to `B`.
     pub states: Vec<String>,
-    pub(crate) own: Slots,
+    /// Its own variables.
+    pub own: Slots,
 }
 
 /// The messages on their way in one direction. The oldest is in place 0, and free places hold zeros.
@@ -67,9 +70,12 @@ pub enum Holds {
     Queue(usize),
 }
 
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Slot {
+/// Where a declared variable lies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Slot {
+    /// In one variable of the program.
     Scalar(Var),
+    /// In one of its arrays.
     Array(ArrayId),
 }
 
@@ -82,9 +88,15 @@ impl Slot {
     }
 }
 
-pub(crate) type Slots = FxHashMap<String, (Slot, Type)>;
+/// The place and type of each variable of one object or machine, by name.
+pub type Slots = FxHashMap<String, (Slot, Type)>;
 
 impl Layout {
+    pub(crate) fn names(&self, instance: usize) -> Names<'_> {
+        let instance = &self.instances[instance];
+        Names { layout: self, slots: [&instance.own, &self.shared[instance.object]] }
+    }
+
     /// A string that the model lacks gets a number that no variable holds.
     pub(crate) fn number_of_string(&self, text: &str) -> i32 {
         self.strings.binary_search_by(|known| known.as_str().cmp(text)).map_or(-1, |at| at as i32)

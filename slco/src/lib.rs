@@ -28,7 +28,7 @@ pub mod random;
 mod scope;
 pub mod syntax;
 
-pub use layout::{Holds, Instance, Layout, Queue};
+pub use layout::{Holds, Instance, Layout, Queue, Slot, Slots};
 pub use model::{Change, Model, Site};
 pub use passes::{Likeness, Pass, same_steps};
 pub use predicate::Predicate;

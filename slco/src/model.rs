@@ -122,6 +122,17 @@ impl Model {
         })
     }
 
+    /// What one statement of the machine at this position in [`Layout::instances`] does to variables.
+    ///
+    /// A send sets, and a receive reads, one temporary for each value of its message, as an `Integer`.
+    pub fn lower_statement(
+        &self,
+        instance: usize,
+        statement: &Statement,
+    ) -> Vec<reglue_explore::Statement> {
+        self.layout().names(instance).body(statement, &[])
+    }
+
     /// Whether the step with this origin is a send whose message is lost.
     pub fn loses_message(&self, origin: usize) -> bool {
         self.lowered.origins[origin].loses_message

@@ -1,8 +1,10 @@
-//! Lowers expressions, and converts values to the types that store them.
+//! Lowers expressions and what statements do to variables, and converts values to the types that store them.
 
 use crate::layout::{Layout, Slot, Slots};
-use crate::syntax::{self, BinaryOp, Reference, Type, UnaryOp};
-use reglue_explore::{Binary, Expr, Interpreter, Place, Program, Statement, Unary};
+use crate::syntax::{
+    self, Argument, Assignment, BinaryOp, Reference, StatementKind, Type, UnaryOp,
+};
+use reglue_explore::{Binary, Expr, Interpreter, Place, Program, Statement, Temp, Unary};
 
 /// What the names of a checked expression stand for.
 #[derive(Clone, Copy)]
@@ -55,7 +57,7 @@ impl Names<'_> {
     }
 
     /// The value of `expr`, as a variable of type `to` holds it.
-    pub(super) fn value_as(&self, expr: &syntax::Expr, to: &Type) -> Expr {
+    fn value_as(&self, expr: &syntax::Expr, to: &Type) -> Expr {
         let from = match expr {
             syntax::Expr::Variable(reference) => &self.slot(reference).1,
             _ => &Type::Integer,
@@ -63,14 +65,51 @@ impl Names<'_> {
         convert(self.value(expr), from, to)
     }
 
-    pub(super) fn assign(&self, target: &Reference, value: &syntax::Expr) -> Statement {
+    fn assign(&self, Assignment { target, value }: &Assignment) -> Statement {
         Statement::Assign(self.place(target), self.value_as(value, &self.slot(target).1))
     }
 
-    /// Stores `value`, whose type is `from`.
-    pub(super) fn store(&self, target: &Reference, value: Expr, from: &Type) -> Statement {
-        Statement::Assign(self.place(target), convert(value, from, &self.slot(target).1))
+    /// What a statement does to variables and to its [`message`], whose values have these `types`.
+    pub(crate) fn body(&self, statement: &syntax::Statement, types: &[Type]) -> Vec<Statement> {
+        let slots = message().zip(types.iter().chain(std::iter::repeat(&Type::Integer)));
+        let (mut body, mut stores) = (Vec::new(), Vec::new());
+        match &statement.kind {
+            StatementKind::Send { arguments, .. } => body.extend(
+                slots
+                    .zip(arguments)
+                    .map(|((temp, ty), value)| Statement::assign(temp, self.value_as(value, ty))),
+            ),
+            StatementKind::Receive { arguments, .. } => {
+                for ((temp, ty), argument) in slots.zip(arguments) {
+                    match argument {
+                        Argument::Match(value) => {
+                            body.push(Statement::Require(Expr::binary(
+                                Binary::Eq,
+                                temp,
+                                self.value(value),
+                            )));
+                        }
+                        Argument::Store(target) => {
+                            let value = convert(temp.into(), ty, &self.slot(target).1);
+                            stores.push(Statement::Assign(self.place(target), value));
+                        }
+                    }
+                }
+            }
+            _ => {}
+        }
+        body.extend(stores);
+        body.extend(statement.guard().map(|guard| Statement::Require(self.value(guard))));
+        body.extend(
+            statement.as_composite().unwrap_or_default().1.iter().map(|each| self.assign(each)),
+        );
+        body
     }
+}
+
+/// The temporaries that hold a message's values during a step.
+pub(super) fn message() -> impl Iterator<Item = Temp> {
+    (0..).map(Temp)
 }
 
 fn convert(value: Expr, from: &Type, to: &Type) -> Expr {

@@ -109,8 +109,7 @@ impl Lowering<'_> {
     }
 
     fn names(&self, edge: &Edge) -> Names<'_> {
-        let instance = &self.layout.instances[edge.position.instance];
-        Names { layout: &self.layout, slots: [&instance.own, &self.layout.shared[instance.object]] }
+        self.layout.names(edge.position.instance)
     }
 
     /// Whether every machine is in a final state.

@@ -110,14 +110,18 @@ impl<'a> Lowering<'a> {
         let numbers: FxHashMap<&Name, i32> = declared.iter().copied().zip(0..).collect();
         let mut states: Vec<String> = declared.iter().map(|state| state.text.clone()).collect();
         let instance = self.layout.instances.len();
+        let mut long_transitions = FxHashMap::default();
         for (number, transition) in machine.transitions.iter().enumerate() {
             let (first, last) = (&transition.source, &transition.target);
             let (mut source, steps) = (numbers[first], transition.statements.len().max(1));
+            let count = long_transitions.entry((first, last)).or_insert(0);
+            *count += usize::from(steps > 1);
+            let which = if *count > 1 { format!("({count})") } else { String::new() };
             for step in 0..steps {
                 let target = if step + 1 == steps {
                     numbers[last]
                 } else {
-                    states.push(format!("{first}->{last}#{}", step + 1));
+                    states.push(format!("{first}->{last}{which}#{}", step + 1));
                     states.len() as i32 - 1
                 };
                 let mut edge = Edge {

@@ -1,10 +1,11 @@
 //! Lowers statements to steps: communication, loss and priorities.
 
+use super::expr::message;
 use super::{Edge, Lowering, StepOrigin};
 use crate::layout::Queue;
-use crate::syntax::{Argument, Channel, ChannelKind, Name, StatementKind, Type};
+use crate::syntax::{Channel, ChannelKind, Name, StatementKind, Type};
 use reglue_base::Diagnostic;
-use reglue_explore::{Action, Binary, Expr, Part, Place, Statement, Step, Temp, Var};
+use reglue_explore::{Action, Binary, Expr, Part, Place, Statement, Step, Var};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
@@ -76,9 +77,10 @@ impl Lowering<'_> {
     }
 }
 
-/// The temporaries that hold a message's values during a step.
-fn message() -> impl Iterator<Item = Temp> {
-    (0..).map(Temp)
+fn split_after_tests(mut body: Vec<Statement>) -> (Vec<Statement>, Vec<Statement>) {
+    let last_test = body.iter().rposition(|statement| matches!(statement, Statement::Require(_)));
+    let effect = body.split_off(last_test.map_or(0, |at| at + 1));
+    (body, effect)
 }
 
 struct Ways<'a> {
@@ -130,12 +132,12 @@ impl<'a> Ways<'a> {
                 let Ok(code) = queue.signals.binary_search(&signal.text) else { return Vec::new() };
                 let buffer = Buffer { queue, capacity: capacity as i32, code: code as i32 };
                 if !edge.sends() {
-                    let ready = [buffer.peek(), self.accept(edge, channel)].concat();
+                    let ready = [buffer.peek(), self.body(edge, &channel.types)].concat();
                     let action = self.label("receive", channel, signal);
                     return vec![Way::new(edge, ready, buffer.pop(), action)];
                 }
                 let (offer, action) =
-                    (self.offer(edge, channel), self.label("send", channel, signal));
+                    (self.body(edge, &channel.types), self.label("send", channel, signal));
                 let room =
                     Statement::Require(Expr::binary(Binary::Lt, queue.length, buffer.capacity));
                 let push = [offer.clone(), buffer.push()].concat();
@@ -148,12 +150,7 @@ impl<'a> Ways<'a> {
     }
 
     fn local(&self, edge: &'a Edge<'a>) -> Way<'a> {
-        let names = self.lowering.names(edge);
-        let (guard, assignments) =
-            edge.statement.and_then(|statement| statement.as_composite()).unwrap_or_default();
-        let ready = guard.map(|guard| Statement::Require(names.value(guard))).into_iter().collect();
-        let effect =
-            assignments.iter().map(|each| names.assign(&each.target, &each.value)).collect();
+        let (ready, effect) = split_after_tests(self.body(edge, &[]));
         let action = match edge.statement.map(|statement| &statement.kind) {
             Some(StatementKind::Action(name)) => Action::new(&name.text, []),
             _ => Action::tau(),
@@ -168,47 +165,15 @@ impl<'a> Ways<'a> {
         channel: &Channel,
         signal: &Name,
     ) -> Way<'a> {
-        let mut ready = [self.offer(send, channel), self.accept(receive, channel)].concat();
-        let last_test =
-            ready.iter().rposition(|statement| matches!(statement, Statement::Require(_)));
-        let effect = ready.split_off(last_test.map_or(0, |at| at + 1));
+        let both = [send, receive].map(|edge| self.body(edge, &channel.types));
+        let (ready, effect) = split_after_tests(both.concat());
         let action = self.label("comm", channel, signal);
         Way { edges: vec![send, receive], ready, effect, action, loses_message: false }
     }
 
-    /// Computes the message of a send.
-    fn offer(&self, edge: &Edge, channel: &Channel) -> Vec<Statement> {
-        let Some(StatementKind::Send { arguments, .. }) = edge.statement.map(|s| &s.kind) else {
-            unreachable!("only a send offers a message");
-        };
+    fn body(&self, edge: &Edge, types: &[Type]) -> Vec<Statement> {
         let names = self.lowering.names(edge);
-        (message().zip(arguments).zip(&channel.types))
-            .map(|((temp, value), ty)| Statement::assign(temp, names.value_as(value, ty)))
-            .collect()
-    }
-
-    /// Matches the message, stores it, and tests the receive's guard.
-    fn accept(&self, edge: &Edge, channel: &Channel) -> Vec<Statement> {
-        let Some(StatementKind::Receive { arguments, guard, .. }) = edge.statement.map(|s| &s.kind)
-        else {
-            unreachable!("only a receive accepts a message");
-        };
-        let names = self.lowering.names(edge);
-        let (mut matches, mut stores) = (Vec::new(), Vec::new());
-        for ((temp, argument), ty) in message().zip(arguments).zip(&channel.types) {
-            match argument {
-                Argument::Store(target) => stores.push(names.store(target, temp.into(), ty)),
-                Argument::Match(value) => {
-                    matches.push(Statement::Require(Expr::binary(
-                        Binary::Eq,
-                        temp,
-                        names.value(value),
-                    )));
-                }
-            }
-        }
-        let guard = guard.iter().map(|guard| Statement::Require(names.value(guard)));
-        matches.into_iter().chain(stores).chain(guard).collect()
+        edge.statement.map(|statement| names.body(statement, types)).unwrap_or_default()
     }
 
     fn label(&self, verb: &str, channel: &Channel, signal: &Name) -> Action {
