@@ -290,7 +290,7 @@ impl Notation for Promela<'_> {
     fn integer(&self, value: i32) -> Code {
         Code::atom(match value {
             i32::MIN => "(-2147483647 - 1)".into(),
-            ..0 => format!("({value})"),
+            _ if value < 0 => format!("({value})"),
             _ => value.to_string(),
         })
     }

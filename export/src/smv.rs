@@ -290,7 +290,7 @@ impl Notation for Smv<'_> {
     fn integer(&self, value: i32) -> Code {
         Code::atom(match value {
             i32::MIN => "signed(0uh32_80000000)".into(),
-            ..0 => format!("(-0sd32_{})", -value),
+            _ if value < 0 => format!("(-0sd32_{})", -value),
             _ => format!("0sd32_{value}"),
         })
     }

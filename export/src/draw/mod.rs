@@ -98,7 +98,7 @@ impl Edge {
 
 /// The lines in which a label is drawn.
 pub fn lines(label: &str) -> Vec<std::borrow::Cow<'_, str>> {
-    const COLUMNS: usize = 36;
+    const COLUMNS: usize = 42;
     let options =
         textwrap::Options::new(COLUMNS).word_splitter(textwrap::WordSplitter::NoHyphenation);
     if label.is_empty() { Vec::new() } else { textwrap::wrap(label, options) }

@@ -11,9 +11,11 @@ use reglue_base::Limit;
 const CHARACTER: f64 = 7.3;
 pub(super) const LINE: f64 = 15.0;
 pub(super) const ENTRY: f64 = 22.0;
+/// The length of an arrowhead, along which an edge runs straight.
+pub(super) const HEAD: f64 = 7.0;
 const MARGIN: f64 = 12.0;
 const GAP: f64 = 16.0;
-const BEND: f64 = 20.0;
+const BEND: f64 = 16.0;
 /// Between the ends of two edges at one node.
 const PORT: f64 = 13.0;
 const BESIDE_LINE: f64 = 5.0;
@@ -86,7 +88,7 @@ impl Drawing {
     pub fn of(graph: &Graph) -> Result<Self, Limit> {
         let layers = Layers::of(graph)?;
         let extents = extents(graph, &layers);
-        let xs = spread(&layers, &extents);
+        let xs = spread(&layers, &extents, graph.nodes.len());
         let (mut bands, mut y) = (Vec::new(), MARGIN);
         for (layer, row) in layers.rows.iter().enumerate() {
             // Edges that go far sideways need more room to be told apart.
@@ -97,6 +99,7 @@ impl Drawing {
                 sideways.map(|(cell, above)| (xs[cell] - xs[above]).abs()).fold(0.0, f64::max);
             y += if layer == 0 { 0.0 } else { BEND + (widest / 8.0).min(3.0 * BEND) };
             let height = row.iter().map(|&cell| extents[cell].height).fold(0.0, f64::max);
+            let height = height + if layer % 2 == 0 { 2.0 * HEAD } else { 0.0 };
             bands.push((y, y + height));
             y += height;
         }
@@ -167,8 +170,8 @@ fn extents(graph: &Graph, layers: &Layers) -> Vec<Extent> {
 }
 
 /// Moves each cell toward its neighbours, as far as the order of its layer and the room that cells need allow.
-fn spread(layers: &Layers, extents: &[Extent]) -> Vec<f64> {
-    const SWEEPS: usize = 40;
+fn spread(layers: &Layers, extents: &[Extent], nodes: usize) -> Vec<f64> {
+    const SWEEPS: usize = 120;
     let mut xs = vec![0.0; extents.len()];
     for sweep in 0..SWEEPS {
         let count = layers.rows.len();
@@ -182,9 +185,17 @@ fn spread(layers: &Layers, extents: &[Extent]) -> Vec<f64> {
                 let offset = end + extents[cell].left;
                 end = offset + extents[cell].right + GAP;
                 offsets.push(offset);
-                let pulls = layers.cells[cell].neighbours.iter().flatten().map(|&other| xs[other]);
-                let (sum, weight) =
-                    pulls.fold((xs[cell] * 0.01, 0.01), |(sum, weight), x| (sum + x, weight + 1.0));
+                // Long edges are kept straight at the expense of their ends.
+                let pull = |other: usize| if cell.min(other) >= nodes { 12.0 } else { 1.0 };
+                let pulls = layers.cells[cell]
+                    .neighbours
+                    .iter()
+                    .flatten()
+                    .map(|&other| (xs[other], pull(other)));
+                let (sum, weight) = pulls
+                    .fold((xs[cell] * 0.01, 0.01), |(sum, weight), (x, pull)| {
+                        (sum + x * pull, weight + pull)
+                    });
                 let mut block = (sum - offset * weight, weight, 1);
                 while let Some(left) = blocks.pop_if(|left| left.0 / left.1 > block.0 / block.1) {
                     block = (left.0 + block.0, left.1 + block.1, left.2 + block.2);

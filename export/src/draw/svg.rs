@@ -1,6 +1,6 @@
 //! Draws laid-out graphs as SVG that needs no script, font file or identifier, so any number can share a page.
 
-use super::place::{ENTRY, LINE, radius, text_size};
+use super::place::{ENTRY, HEAD, LINE, radius, text_size};
 use super::{Drawing, Graph, Point, Rect, Shape, lines};
 use crate::text::put;
 use reglue_base::Limit;
@@ -144,7 +144,7 @@ fn head(from: Point, tip: Point) -> String {
     let length = (tip.x - from.x).hypot(tip.y - from.y).max(f64::EPSILON);
     let (dx, dy) = ((tip.x - from.x) / length, (tip.y - from.y) / length);
     let barb = |side: f64| {
-        pair(Point { x: tip.x - 7.0 * dx + side * dy, y: tip.y - 7.0 * dy - side * dx })
+        pair(Point { x: tip.x - HEAD * dx + side * dy, y: tip.y - HEAD * dy - side * dx })
     };
     format!(r#"<path class="head" d="M{}L{}L{}Z"/>"#, pair(tip), barb(3.5), barb(-3.5))
 }

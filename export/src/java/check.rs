@@ -25,7 +25,7 @@ pub(super) fn against(java: &Java, text: &str) -> Result<()> {
             let alike = match found.remove(&(&*class.name, &**name)) {
                 Some(flow) => reglue_bisim::related(
                     &expected,
-                    &flow.build(),
+                    flow.build(),
                     Relation::Strong,
                     &Budget::default(),
                 )?,
