@@ -78,7 +78,10 @@ fn each_rung_decides_what_the_one_above_cannot() {
     };
     assert_eq!(decided("twins.aut", "<true*.c>true"), "preserved rules");
     assert_eq!(decided("shadow.aut", "<true*.b>true"), "preserved components");
-    assert_eq!(decided("twins.aut", "<true*.a>true || <true*.b.true*.c>true"), "preserved reverification");
+    assert_eq!(
+        decided("twins.aut", "<true*.a>true || <true*.b.true*.c>true"),
+        "preserved reverification"
+    );
     assert_eq!(decided("twins.aut", "<true*.a>true"), "violated reverification");
 }
 
@@ -202,14 +205,18 @@ fn right_transitions_inherit_the_priority_and_statements_stay_in_their_transitio
 fn a_refined_model_satisfies_the_property_as_it_now_reads() {
     let (model, property) = (example("producer_consumer.slco"), example("producer_consumer.mcf"));
     let written = std::fs::read_to_string(&property).unwrap();
-for name in ["sync_to_async", "sync_to_async_general", "names_to_arguments", "explicit_sender"]
+    for name in ["sync_to_async", "sync_to_async_general", "names_to_arguments", "explicit_sender"]
     {
         let folder = Folder::with(&[]);
         let answer = json_of(&folder, &["check", name, "--model", &model, "--property", &property]);
         assert_eq!(answer["decided_by"], "rules", "{name}");
         assert_eq!(folder.run(&["apply", name, &model, "-o", "new.slco"]).status, 0);
-        let verified =
-            folder.run(&["verify", "new.slco", "--formula", answer["reads_as"].as_str().unwrap_or(&written)]);
+        let verified = folder.run(&[
+            "verify",
+            "new.slco",
+            "--formula",
+            answer["reads_as"].as_str().unwrap_or(&written),
+        ]);
         assert_eq!(verified.status, 0, "{name}: {verified:?}");
         assert!(!verified.err.contains("never happens"), "{name}: {verified:?}");
     }

@@ -126,8 +126,12 @@ impl Naming {
             model.objects.push(Object { name, class: class.clone(), initials: Vec::new() });
             model.classes.push(Class { name: class, ..Class::default() });
         }
-        let can_end = model.classes.iter().flat_map(|class| &class.machines).any(|machine| !machine.finals.is_empty());
-for (written, (object, binding)) in &self.objects {
+        let can_end = model
+            .classes
+            .iter()
+            .flat_map(|class| &class.machines)
+            .any(|machine| !machine.finals.is_empty());
+        for (written, (object, binding)) in &self.objects {
             let class = own_class(model, object);
             class.variables.extend(self.gains[written].variables.iter().cloned());
             class.ports.extend(self.gains[written].ports.iter().cloned());
@@ -138,10 +142,12 @@ for (written, (object, binding)) in &self.objects {
                 .filter(|template| template.name.text == *written);
             for template in templates.flat_map(|template| &template.machines) {
                 let mut machine = machine(template, class, binding.clone(), signals)?;
-// Final states are not standard SLCO 2.0, and mean nothing in a model that cannot end.
-if !can_end {
-    machine.states.extend(machine.finals.drain(..).filter(|state| *state != machine.initial));
-}
+                // Final states are not standard SLCO 2.0, and mean nothing in a model that cannot end.
+                if !can_end {
+                    machine
+                        .states
+                        .extend(machine.finals.drain(..).filter(|state| *state != machine.initial));
+                }
                 class.machines.push(machine);
             }
         }
