@@ -8,7 +8,7 @@ use crate::transform::{self, Condition, Report, RuleSystem, Stage, Transformatio
 use crate::verify::{Bound, bind};
 use reglue_base::{Budget, Error, Result};
 use reglue_rules::components::{compare_machines, compare_networks};
-use reglue_rules::slco::Named;
+use reglue_rules::slco::{Named, passes};
 use reglue_rules::{Renaming, check};
 use reglue_slco::Likeness;
 use reglue_slco::syntax::Type;
@@ -76,8 +76,13 @@ pub fn for_model<'a>(
                 Stage::Rules(system) => {
                     change.settle_rules(system, &mut report, &mut found, budget)?
                 }
-                Stage::Pass(_) => {
-                    found.components = Some(change.validate(&report.renaming, budget)?)
+                Stage::Pass(pass) => {
+                    found.components = Some({
+ let aligned = current.as_slco().map(|old| passes::aligned(pass, old)).transpose()?.flatten().map(Model::from);
+ let old = aligned.as_ref().unwrap_or(&current);
+ let old_bound = bind_goal(goal, old)?;
+ Change { models: [old, &next], bound: [old_bound.as_ref(), next_bound.as_ref()], ..change }.validate(&report.renaming, budget)?
+})
                 }
             }
         }

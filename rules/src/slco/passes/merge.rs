@@ -7,7 +7,8 @@ use reglue_base::Diagnostic;
 use reglue_slco::syntax::{Model, Name, Role};
 use rustc_hash::FxHashMap;
 
-pub(super) fn apply(pass: &Pass, mut model: Model) -> Result<Model, Diagnostic> {
+/// The positions of the object that stays, and of the one that moves into it.
+pub(super) fn positions(pass: &Pass, model: &Model) -> Result<[usize; 2], Diagnostic> {
     let [first, second] = ["first", "second"].map(|parameter| {
         let Some(name) = pass.settings.get(parameter) else {
             return Err(pass
@@ -21,14 +22,18 @@ pub(super) fn apply(pass: &Pass, mut model: Model) -> Result<Model, Diagnostic> 
             pass.at.clone().error(format!("the model has no object `{name}`")).suggest(name, known)
         })
     });
-    let (kept, gone) =
-        (model.objects[first?].name.clone(), model.objects[second.clone()?].name.clone());
-    if kept == gone {
-        return Err(pass.at.clone().error("an object cannot be merged with itself"));
+    match [first?, second?] {
+        [first, second] if first == second => Err(pass.at.clone().error("an object cannot be merged with itself")),
+        positions => Ok(positions),
     }
+}
+
+pub(super) fn apply(pass: &Pass, mut model: Model) -> Result<Model, Diagnostic> {
+    let [first, second] = positions(pass, &model)?;
+    let (kept, gone) = (model.objects[first].name.clone(), model.objects[second].name.clone());
     let mut moved = own_class(&mut model, &gone).clone();
     model.classes.retain(|class| class.name != moved.name);
-    let initials = model.objects.remove(second?).initials;
+    let initials = model.objects.remove(second).initials;
 
     let actions = model.actions.clone();
     let class = own_class(&mut model, &kept);

@@ -56,3 +56,16 @@ pub fn apply(pass: &Pass, model: &Model, named: &Named) -> Result<(Model, Renami
     };
     Ok((Model::from_syntax(tree)?, renaming))
 }
+
+/// `model` with its objects in the order in which the pass will leave their machines, if that is another.
+/// Their order means nothing, but validation compares steps in order.
+pub fn aligned(pass: &Pass, model: &Model) -> Result<Option<Model>> {
+    if pass.at.text() != MERGE_OBJECTS {
+        return Ok(None);
+    }
+    let mut tree = model.syntax().clone();
+    let [first, second] = merge::positions(pass, &tree)?;
+    let moved = tree.objects.remove(second);
+    tree.objects.insert(first + usize::from(first < second), moved);
+    Model::from_syntax(tree).map(Some)
+}
