@@ -57,6 +57,18 @@ impl Budget {
         Budget { deadline: Instant::now().checked_add(time).map(|end| (end, time)), ..self }
     }
 
+    /// The same limits, but over within `time` from now at the latest.
+    pub fn within(&self, time: Duration) -> Self {
+        let own = self.clone().with_timeout(time);
+        Budget { deadline: self.deadline.into_iter().chain(own.deadline).min(), ..own }
+    }
+
+    /// The same limits, with half of the time that is left.
+    pub fn half(&self) -> Self {
+        let left = self.deadline.map(|(end, _)| end.saturating_duration_since(Instant::now()));
+        self.within(left.map_or(Duration::MAX, |left| left / 2))
+    }
+
     /// Allows the whole process this many bytes. The default is nine tenths of what its machine or container has.
     pub fn with_memory(self, bytes: u64) -> Self {
         Budget { memory: Some(bytes), ..self }
@@ -124,6 +136,15 @@ fn about_this_process<T>(ask: impl FnOnce(&sysinfo::Process) -> T) -> Option<T> 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_part_of_a_budget_never_outlasts_it() {
+        let (spent, hour) =
+            (Budget::default().with_timeout(Duration::ZERO), Duration::from_secs(3600));
+        assert!(spent.within(hour).check_time().is_err() && spent.half().check_time().is_err());
+        assert!(Budget::default().within(Duration::ZERO).check_time().is_err());
+        assert!(Budget::default().half().within(hour).half().check_time().is_ok());
+    }
 
     #[test]
     fn each_limit_is_named_when_reached() {

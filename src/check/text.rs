@@ -10,23 +10,23 @@ use std::collections::BTreeSet;
 use std::fmt::{Display, Formatter, Result};
 
 /// Writes `text` beside a heading, with its further lines indented alike.
-fn row(f: &mut Formatter<'_>, heading: &str, text: impl Display) -> Result {
+pub(crate) fn row(f: &mut Formatter<'_>, heading: &str, text: impl Display) -> Result {
     let text = text.to_string();
     text.lines().enumerate().try_for_each(|(index, line)| {
         writeln!(f, "  {:<12}{line}", if index == 0 { heading } else { "" })
     })
 }
 
-fn quoted<T: Display>(names: impl IntoIterator<Item = T>) -> String {
+pub(crate) fn quoted<T: Display>(names: impl IntoIterator<Item = T>) -> String {
     names.into_iter().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", ")
 }
 
 impl Check<'_> {
-    pub(super) fn is_for_all_models(&self) -> bool {
+    pub(crate) fn is_for_all_models(&self) -> bool {
         !self.stages.is_empty() && self.stages.iter().all(|stage| stage.report.is_none())
     }
 
-    fn systems(&self) -> impl Iterator<Item = (&RuleSystem, &StageCheck<'_>)> {
+    pub(crate) fn systems(&self) -> impl Iterator<Item = (&RuleSystem, &StageCheck<'_>)> {
         self.stages.iter().filter_map(|found| {
             if let Stage::Rules(system) = found.stage { Some((&**system, found)) } else { None }
         })
@@ -55,9 +55,9 @@ impl Check<'_> {
         actions
     }
 
-    fn headline(&self) -> String {
+    pub(crate) fn headline(&self) -> String {
         let subject = match self.goal.properties() {
-            None => "behaviour",
+            None => "its behaviour",
             Some(properties) if properties.each().len() > 1 => "the properties",
             Some(_) => "the property",
         };
@@ -106,11 +106,7 @@ impl Check<'_> {
             }
         }
         if self.relation == Relation::Traces && self.verdict == Verdict::Preserved {
-            row(
-                f,
-                "",
-                "one way only: if it held it still holds, and if it failed it may hold now",
-            )?;
+            row(f, "", "one way only: what held still holds, but what failed may hold now")?;
         }
         let (hidden, visible) = (self.actions(true), self.actions(false));
         match self.goal {
@@ -188,7 +184,9 @@ fn failure(system: &RuleSystem, group: &GroupCheck) -> String {
                 rule.name, rule.states[*state], rule.states[*state].at,
             )
         }
-        Outcome::Differ | Outcome::Related => format!("failed: the two sides of {names} differ"),
+        Outcome::Differ | Outcome::Related => {
+            format!("failed: the left and right sides of {names} behave differently")
+        }
     }
 }
 
@@ -201,9 +199,11 @@ fn write_components(f: &mut Formatter<'_>, components: &Components) -> Result {
                 "the two models have the same steps".into()
             }
             Components::Related(changed) => {
-                format!("each changed process is related to its original: {}", changed.join(", "))
+                format!("each changed process behaves as it did: {}", changed.join(", "))
             }
-            Components::Differs(name) => format!("{name} is not related to its original"),
+            Components::Differs(name) => {
+                format!("{name}, taken alone, no longer behaves as it did")
+            }
             Components::Incomparable(why) => format!("not compared, since {why}"),
         },
     )
@@ -212,6 +212,14 @@ fn write_components(f: &mut Formatter<'_>, components: &Components) -> Result {
 impl Display for Check<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> Result {
         writeln!(f, "{}", self.headline())?;
+        self.write_findings(f)?;
+        self.write_conclusion(f)
+    }
+}
+
+impl Check<'_> {
+    /// What was compared, and what each stage found.
+    pub(crate) fn write_findings(&self, f: &mut Formatter<'_>) -> Result {
         self.write_relation(f)?;
         for (position, found) in (1..).zip(&self.stages) {
             if self.stages.len() > 1 {
@@ -220,20 +228,28 @@ impl Display for Check<'_> {
             write_stage(f, found)?;
         }
         self.edit.iter().try_for_each(|components| write_components(f, components))?;
-        self.reads_as.iter().try_for_each(|properties| row(f, "now reads", properties))?;
+        self.reads_as.iter().try_for_each(|properties| row(f, "now reads", properties))
+    }
+
+    /// What decided, and what that rests on or found.
+    pub(crate) fn write_conclusion(&self, f: &mut Formatter<'_>) -> Result {
         if self.verdict == Verdict::NotProved && self.is_for_all_models() {
-            return row(f, "next", "a particular model may still keep it: add `--model FILE`");
+            return row(
+                f,
+                "next",
+                "your own model may be unaffected: add `--model FILE` to find out",
+            );
         }
         row(
             f,
             "decided by",
             match self.decided_by {
-                Rung::Rules if self.is_for_all_models() => "the rules (rung 1)",
-                Rung::Rules => {
-                    "the rules (rung 1), without exploring; the model meets their conditions"
+                Rung::Rules if self.is_for_all_models() => "the rules alone",
+                Rung::Rules => "the rules, without exploring; the model meets their conditions",
+                Rung::Components => {
+                    "comparing each changed process with its original, without exploring"
                 }
-                Rung::Components => "comparing components (rung 2), without exploring",
-                Rung::Reverification => "exploring both models (rung 3)",
+                Rung::Reverification => "exploring both models",
             },
         )?;
         if self.is_for_all_models() {

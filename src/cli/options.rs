@@ -48,7 +48,7 @@ fn bytes(text: &str) -> std::result::Result<u64, String> {
         .map_err(|_| "expected a size such as 512M or 8G".into())
 }
 
-fn seconds(text: &str) -> std::result::Result<Duration, String> {
+pub(super) fn seconds(text: &str) -> std::result::Result<Duration, String> {
     let time = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     time.ok_or_else(|| "expected a number of seconds".into())
 }

@@ -5,9 +5,12 @@ use super::model::{ModelFile, Reader};
 use super::output::{self, Answer};
 use super::verify::{DiagramOption, PropertyOption};
 use reglue::check::{self, Goal, Settings, Verdict};
-use reglue::transform::{self, Bindings, Transformation};
-use reglue::{Budget, Result};
+use reglue::evidence::{self, Evidence};
+use reglue::model::Format;
+use reglue::transform::{self, Bindings, Stage, Transformation};
+use reglue::{Budget, Diagnostic, Result, Severity};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
@@ -60,6 +63,12 @@ pub(super) struct Check {
     /// Also fail if no rule matches, or if the property does not hold in the model to begin with
     #[arg(long, requires = "given")]
     require_holds: bool,
+    /// If the rule check fails, write a small model that the transformation breaks; the extension chooses the format
+    #[arg(long, value_name = "FILE", conflicts_with = "before")]
+    witness: Option<PathBuf>,
+    /// How long to spend on explaining a failed rule check and searching for such a model; 0 for not at all
+    #[arg(long, value_name = "SECONDS", default_value = "1", value_parser = super::options::seconds)]
+    evidence: Duration,
     #[command(flatten)]
     choice: Choice,
     #[command(flatten)]
@@ -130,6 +139,11 @@ impl Check {
     fn run(self, budget: &Budget) -> Result<Answer> {
         let transformation =
             self.rules.as_deref().map(|rules| self.choice.read(rules)).transpose()?;
+        for stage in transformation.iter().flat_map(|transformation| &transformation.stages) {
+            if let Stage::Rules(system) = stage {
+                output::warn(&evidence::flaws(system));
+            }
+        }
         let goal = Goal::new(self.property.read()?, self.hide.iter().collect())?;
         let settings = Settings {
             search: self.search.options()?,
@@ -157,13 +171,40 @@ impl Check {
                 .chain(&found.warnings),
         );
         self.diagram.write(found.reverification.as_ref().and_then(|explored| explored.run()))?;
+        let evidence = self.gather(&found, budget)?;
         Ok(Answer::new(
             if self.require_holds {
                 found.is_preserved_in_earnest()
             } else {
                 found.verdict == Verdict::Preserved
             },
-            &found,
+            &evidence,
         ))
+    }
+
+    /// Gathers the evidence, and writes the witness if that is asked for.
+    fn gather<'a>(&self, found: &'a check::Check<'a>, budget: &Budget) -> Result<Evidence<'a>> {
+        // There is a verdict now, which no limit may take away.
+        super::watch::stop();
+        let settings = evidence::Settings {
+            always_search: self.witness.is_some(),
+            format: self.witness.as_deref().and_then(Format::of),
+        };
+        let evidence = match self.evidence {
+            Duration::ZERO => Evidence::none(found),
+            time => Evidence::gather(found, &settings, &budget.within(time)),
+        };
+        if let Some(path) = &self.witness {
+            let note = match &evidence.witness {
+                Some(witness) => format!("the witness is in {}", witness.write(path)?.display()),
+                None if evidence.searched && settings.format.is_some() => format!(
+                    "{} is not written, since no witness was found in that format; a name without an extension allows any",
+                    path.display()
+                ),
+                None => format!("{} is not written, since there is no witness", path.display()),
+            };
+            output::warn([&Diagnostic::new(Severity::Note, note)]);
+        }
+        Ok(evidence)
     }
 }

@@ -173,7 +173,7 @@ fn examine(
         (Claim::Preserves, verdict) => verdict == Verdict::Preserved,
         (Claim::NotPreserves, verdict) => verdict != Verdict::Preserved,
         (Claim::Breaks, Verdict::NotProved) if line.model.is_none() => {
-            let witness: Option<Model> = None;
+            let witness = crate::evidence::witness(&transformation, &goal, budget)?;
             return Ok(witness
                 .is_none()
                 .then(|| format!("no model was found on which it breaks\n{found}")));

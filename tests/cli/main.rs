@@ -1,5 +1,6 @@
 //! End-to-end tests: the built program, run on files.
 
+mod evidence;
 mod explore;
 mod export;
 mod gpu;

@@ -5,6 +5,7 @@
 
 mod networks;
 mod search;
+mod show;
 mod shrink;
 mod sketch;
 mod slco;
@@ -12,7 +13,7 @@ mod trial;
 mod vary;
 
 use crate::check::{Goal, Reverification};
-use crate::model::Model;
+use crate::model::{Format, Model};
 use crate::transform::{Bindings, Condition, RuleSystem, Stage, Transformation};
 use fastrand::Rng;
 use reglue_base::{Budget, Diagnostic, Result};
@@ -20,17 +21,15 @@ use reglue_lts::Term;
 use reglue_rules::Action;
 use search::Search;
 use sketch::Sketch;
-use std::time::Duration;
+
 use trial::Judge;
 
 /// How many rounds a search has.
 const ROUNDS: usize = 1000;
-/// How many more are spent when a witness is known that does not meet the application conditions.
-const ROUNDS_FOR_BETTER: usize = 40;
+/// How many more are spent when the only witness so far has a blemish.
+const ROUNDS_FOR_BETTER: usize = 100;
 /// How many the simpler kind of model has to itself.
 const HEAD_START: usize = 16;
-/// How long a witness may be shrunk for, whatever time was left when it was found.
-const TIME_TO_SHRINK: Duration = Duration::from_millis(500);
 
 /// A model that `check` was run on, with the verdict "violated".
 #[derive(Clone, Debug)]
@@ -68,18 +67,33 @@ pub fn witness(
     goal: &Goal,
     budget: &Budget,
 ) -> Result<Option<Model>> {
-    Ok(Witness::find(transformation, goal, budget)?.map(|found| found.model))
+    Ok(Witness::find(transformation, goal, None, budget)?.map(|found| found.model))
 }
 
 impl Witness {
-    /// Searches as [`witness`] does. One that meets the application conditions is preferred.
+    /// Whether the transformed model reaches a runtime error, rather than losing a property in the usual way.
+    pub fn is_by_error(&self) -> bool {
+        matches!(self.explored, Reverification::ErrorAfter(..))
+    }
+
+    /// How far it is from the most telling kind of witness.
+    fn blemishes(&self) -> usize {
+        self.unmet.len() + usize::from(self.is_by_error())
+    }
+
+    /// Searches as [`witness`] does, in any format or in the given one.
+    ///
+    /// One that meets the application conditions, and needs no runtime error, is preferred.
     pub fn find(
         transformation: &Transformation,
         goal: &Goal,
+        format: Option<Format>,
         budget: &Budget,
     ) -> Result<Option<Self>> {
-        let networks = networks::Networks::new(transformation, goal);
-        let machines = slco::Machines::new(transformation, goal);
+        let in_slco = format.map(|format| matches!(format, Format::Slco(_)));
+        let networks =
+            networks::Networks::new(transformation, goal, format).filter(|_| in_slco != Some(true));
+        let machines = slco::Machines::new(transformation, goal).filter(|_| in_slco != Some(false));
         let worlds = networks.iter().map(|world| world as &dyn World);
         let worlds = worlds.chain(machines.iter().map(|world| world as &dyn World));
         let mut searches: Vec<Search> = worlds.map(Search::new).collect();
@@ -91,8 +105,12 @@ impl Witness {
             let turn = if round < HEAD_START { 0 } else { round % searches.len() };
             let search = &mut searches[turn];
             match search.round(&judge) {
-                Ok(Some((sketch, found))) if found.unmet.is_empty() || best.is_none() => {
-                    last = if found.unmet.is_empty() { round } else { round + ROUNDS_FOR_BETTER };
+                Ok(Some((sketch, found)))
+                    if best
+                        .as_ref()
+                        .is_none_or(|(.., best)| found.blemishes() < best.blemishes()) =>
+                {
+                    last = if found.blemishes() == 0 { round } else { round + ROUNDS_FOR_BETTER };
                     best = Some((search.world, sketch, found));
                 }
                 Ok(_) => {}
@@ -101,8 +119,7 @@ impl Witness {
             }
             round += 1;
         }
-        let budget = budget.clone().with_timeout(TIME_TO_SHRINK);
-        let judge = Judge::new(transformation, goal, &budget);
+
         Ok(best.map(|(world, sketch, found)| shrink::shrink(world, &judge, sketch, found)))
     }
 }

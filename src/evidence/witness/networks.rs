@@ -3,7 +3,7 @@
 use super::sketch::{Link, Sketch};
 use super::{World, mentioned, one_in, pick, pick_early, systems};
 use crate::check::Goal;
-use crate::model::Model;
+use crate::model::{Format, Model};
 use crate::transform::{Bindings, RuleSystem, Transformation};
 use fastrand::Rng;
 use reglue_base::Budget;
@@ -28,6 +28,8 @@ pub(super) struct Networks<'a> {
     /// What the goal can see.
     labels: Vec<Term>,
     values: Vec<Term>,
+    /// The format that a model must have.
+    format: Option<Format>,
 }
 
 /// `term` with a value for each metavariable and each `_`.
@@ -47,7 +49,11 @@ fn as_action(label: Term) -> Action {
 
 impl<'a> Networks<'a> {
     /// `None` if the rules or the properties have a meaning only for SLCO.
-    pub(super) fn new(transformation: &'a Transformation, goal: &Goal) -> Option<Self> {
+    pub(super) fn new(
+        transformation: &'a Transformation,
+        goal: &Goal,
+        format: Option<Format>,
+    ) -> Option<Self> {
         let systems = systems(transformation);
         let empty = Model::from(Network::default());
         if systems.len() < transformation.stages.len()
@@ -74,7 +80,7 @@ impl<'a> Networks<'a> {
             values.extend((is_new && values.len() < MOST_VALUES).then(|| value.clone()));
         }
         let (groups, bound, laws) = Default::default();
-        let mut world = Networks { rules, groups, bound, laws, labels, values };
+        let mut world = Networks { rules, groups, bound, laws, labels, values, format };
         systems.iter().fold(0, |first, system| {
             world.add_system(system, first);
             first + system.rules.len()
@@ -254,7 +260,9 @@ impl World for Networks<'_> {
             .collect::<Option<Bindings>>()?;
         let model = match &network.processes[..] {
             [] => return None,
+            _ if self.format == Some(Format::Exp) => network.into(),
             [only] if Network::from(only.clone()) == network => only.lts.clone().into(),
+            _ if self.format == Some(Format::Aut) => return None,
             _ => network.into(),
         };
         Some((model, bindings))

@@ -46,7 +46,7 @@ impl<'a> Search<'a> {
             if profile.breaks()
                 && let Some(found) = judge.confirm(world, &sketch)?
             {
-                if found.unmet.is_empty() {
+                if found.blemishes() == 0 {
                     return Ok(Some((sketch, found)));
                 }
                 best = best.or(Some((sketch.clone(), found)));

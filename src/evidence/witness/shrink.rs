@@ -7,7 +7,7 @@ use reglue_rules::Action;
 use reglue_slco::syntax::Statement;
 use rustc_hash::FxHashSet;
 
-/// Each result is confirmed, and fails no more application conditions than `found` does.
+/// Each result is confirmed, and has no more blemishes than `found`.
 pub(super) fn shrink(
     world: &dyn World,
     judge: &Judge,
@@ -26,7 +26,7 @@ pub(super) fn shrink(
                 _ => Ok(None),
             });
             match confirmed {
-                Ok(Some(smaller)) if smaller.unmet.len() <= found.unmet.len() => {
+                Ok(Some(smaller)) if smaller.blemishes() <= found.blemishes() => {
                     (sketch, found) = (candidate, smaller);
                     continue 'smaller;
                 }
@@ -44,7 +44,8 @@ fn weight(sketch: &Sketch) -> [usize; 5] {
     let unreachable = |part: &Part| part.states().len() - part.reachable().len();
     let letters = |action: &Action| match action {
         Action::Silent => 0,
-        _ => action.to_string().len(),
+        // Of two statements that are as long, the one with smaller numbers is lighter.
+        _ => action.to_string().chars().map(|it| 10 + it.to_digit(10).unwrap_or(0) as usize).sum(),
     };
     [
         sketch.parts.iter().map(unreachable).sum(),

@@ -42,8 +42,8 @@ impl Profile {
     /// Higher for a candidate that is likely to be nearer to a witness.
     pub(super) fn promise(&self) -> u32 {
         let differs = self.differ || self.before != self.after;
-        4 * u32::from(self.breaks())
-            + 3 * u32::from(self.meets_conditions)
+        4 * u32::from(self.breaks() && !self.after.fails)
+            + 3 * u32::from(self.meets_conditions && !self.after.fails)
             + 3 * u32::from(differs)
             + 2 * u32::from(self.before.holds != 0)
             + self.before.sights.count_ones().min(3)

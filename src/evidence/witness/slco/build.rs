@@ -14,7 +14,9 @@ impl Machines<'_> {
         let mut tree = Model { name: Name::new("Witness"), ..Model::default() };
         tree.channels = sketch.channels().cloned().collect();
         for object in self.objects() {
-            let mut class = Class { name: Name::new(object.to_uppercase()), ..Class::default() };
+            let (first, rest) = object.split_at(object.ceil_char_boundary(1));
+            let mut class =
+                Class { name: Name::new(first.to_uppercase() + rest), ..Class::default() };
             let ends = tree.channels.iter().flat_map(|channel| [&channel.from, &channel.to]);
             class.ports =
                 ends.filter(|end| end.object.text == object).map(|end| end.port.clone()).collect();
