@@ -35,9 +35,9 @@ mod unfold;
 mod vacuity;
 
 pub use abstraction::{Abstraction, Class, Mention, Sight};
+pub use ctl::Ctl;
 pub use equations::Fact;
 pub use evidence::{Evidence, Step};
-pub use ctl::Ctl;
 pub use formula::Predicate;
 pub use monitor::{Condition, Finish, LabelTest, Monitor, Transition};
 pub use print::spell_label;

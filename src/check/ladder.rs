@@ -78,11 +78,21 @@ pub fn for_model<'a>(
                 }
                 Stage::Pass(pass) => {
                     found.components = Some({
- let aligned = current.as_slco().map(|old| passes::aligned(pass, old)).transpose()?.flatten().map(Model::from);
- let old = aligned.as_ref().unwrap_or(&current);
- let old_bound = bind_goal(goal, old)?;
- Change { models: [old, &next], bound: [old_bound.as_ref(), next_bound.as_ref()], ..change }.validate(&report.renaming, budget)?
-})
+                        let aligned = current
+                            .as_slco()
+                            .map(|old| passes::aligned(pass, old))
+                            .transpose()?
+                            .flatten()
+                            .map(Model::from);
+                        let old = aligned.as_ref().unwrap_or(&current);
+                        let old_bound = bind_goal(goal, old)?;
+                        Change {
+                            models: [old, &next],
+                            bound: [old_bound.as_ref(), next_bound.as_ref()],
+                            ..change
+                        }
+                        .validate(&report.renaming, budget)?
+                    })
                 }
             }
         }

@@ -3,7 +3,7 @@
 use super::search::Image;
 use crate::{Mark, Rule};
 use fixedbitset::FixedBitSet;
-use reglue_lts::{Lts, State};
+use reglue_lts::{Lts, State, memory};
 
 /// How matches use a state. Each bit of the low half conflicts with its twin in the high half.
 type Use = u8;
@@ -25,7 +25,7 @@ impl Claims {
     pub(super) fn new(lts: &Lts) -> Self {
         Claims {
             edges: FixedBitSet::with_capacity(lts.edges().len()),
-            states: vec![0; lts.state_count()],
+            states: memory::zeroed(lts.state_count()),
         }
     }
 

@@ -5,7 +5,14 @@ use crate::{Mark, Rule};
 use fixedbitset::FixedBitSet;
 use reglue_base::{Budget, Limit};
 use reglue_lts::{Edge, Label, Lts, State, memory};
+use rustc_hash::FxHashMap;
 use std::cell::OnceCell;
+use std::rc::Rc;
+
+const LOOK_AHEAD: State = 128;
+
+/// How many transitions must enter and leave a state, where that matters.
+type Degrees = (Option<usize>, Option<usize>);
 
 /// The match condition that a [`Candidate`](super::Candidate) fails. States are the rule's; transitions are the graph's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,13 +40,25 @@ impl<'a> Graph<'a> {
         Graph { lts, in_degrees: OnceCell::new(), incoming: OnceCell::new() }
     }
 
-    fn in_degree(&self, state: State) -> usize {
-        let degrees = self.in_degrees.get_or_init(|| {
+    /// The states with these degrees. One whose in-degree matters is not initial either, since that is a way in.
+    fn with_degrees(&self, (entering, leaving): Degrees) -> FixedBitSet {
+        let in_degrees = || {
             let mut degrees = memory::zeroed::<u32>(self.lts.state_count());
             self.lts.edges().iter().for_each(|edge| degrees[edge.target as usize] += 1);
             degrees
-        });
-        degrees[state as usize] as usize
+        };
+        let entering = entering.map(|degree| (degree, self.in_degrees.get_or_init(in_degrees)));
+        let mut states = FixedBitSet::with_capacity(self.lts.state_count());
+        for state in self.lts.states() {
+            let is_entered_so = entering.is_none_or(|(degree, all)| {
+                all[state as usize] as usize == degree && state != self.lts.initial()
+            });
+            states.set(
+                state as usize,
+                is_entered_so && leaving.is_none_or(|degree| self.lts.row(state).len() == degree),
+            );
+        }
+        states
     }
 
     /// The position and the source of each transition into `state`.
@@ -115,8 +134,8 @@ enum Choice {
 /// What the match conditions ask of the image of one state, given the states placed before it.
 #[derive(Default)]
 struct Demands {
-    in_degree: Option<usize>,
-    out_degree: Option<usize>,
+    /// Images of left transitions are distinct, so a state has none from outside the match just if its degree is the pattern's.
+    among: Option<Rc<FixedBitSet>>,
     distinct_from: Vec<usize>,
 }
 
@@ -157,14 +176,23 @@ impl<'a> Search<'a> {
             fitting
         });
         let (plan, order) = plan(rule);
+        let mut suitable = FxHashMap::default();
         let mut demands: Vec<Demands> = rule.states.iter().map(|_| Demands::default()).collect();
         for (position, &state) in order.iter().enumerate().filter(|_| conditions) {
             let mark = rule.states[state].mark;
-            demands[state] = Demands {
-                in_degree: (!mark.is_in())
+            let degrees = (
+                (!mark.is_in())
                     .then(|| rule.left.iter().filter(|arrow| arrow.target == state).count()),
-                out_degree: (!mark.is_exit())
+                (!mark.is_exit())
                     .then(|| rule.left.iter().filter(|arrow| arrow.source == state).count()),
+            );
+            demands[state] = Demands {
+                among: (mark != Mark::Glue).then(|| {
+                    suitable
+                        .entry(degrees)
+                        .or_insert_with(|| Rc::new(graph.with_degrees(degrees)))
+                        .clone()
+                }),
                 distinct_from: order[..position]
                     .iter()
                     .copied()
@@ -205,7 +233,11 @@ impl<'a> Search<'a> {
         match self.plan.get(depth) {
             None => (run.visit)(&run.image),
             Some(&Choice::Anywhere(state)) => {
+                let goes_further = self.rule.left.iter().any(|arrow| arrow.source != state);
                 let mut flows = lts.states().map(|at| {
+                    if goes_further && at.is_multiple_of(LOOK_AHEAD) {
+                        self.look_ahead(at);
+                    }
                     if self.place(state, at, &mut run.image) {
                         self.extend(depth + 1, run)
                     } else {
@@ -260,15 +292,20 @@ impl<'a> Search<'a> {
         Flow::Continue
     }
 
-    /// Images of left transitions are distinct, so a state has none from outside the match just if its degree is the pattern's.
     fn place(&self, state: usize, at: State, image: &mut Image) -> bool {
         let demands = &self.demands[state];
         image.states[state] = at;
-        demands.out_degree.is_none_or(|degree| self.graph.lts.row(at).len() == degree)
+        demands.among.as_ref().is_none_or(|states| states.contains(at as usize))
             && demands.distinct_from.iter().all(|&other| image.states[other] != at)
-            && demands.in_degree.is_none_or(|degree| {
-                at != self.graph.lts.initial() && self.graph.in_degree(at) == degree
-            })
+    }
+
+    /// Fetches the rows one step beyond the next few states together, since in a large LTS each is a cache miss.
+    fn look_ahead(&self, from: State) {
+        let lts = self.graph.lts;
+        let last = from.saturating_add(LOOK_AHEAD).min(lts.states().end) - 1;
+        for edge in &lts.edges()[lts.row(from).start..lts.row(last).end] {
+            memory::prefetch(lts.edges(), lts.row(edge.target).start);
+        }
     }
 }
 

@@ -23,7 +23,9 @@ pub(super) fn positions(pass: &Pass, model: &Model) -> Result<[usize; 2], Diagno
         })
     });
     match [first?, second?] {
-        [first, second] if first == second => Err(pass.at.clone().error("an object cannot be merged with itself")),
+        [first, second] if first == second => {
+            Err(pass.at.clone().error("an object cannot be merged with itself"))
+        }
         positions => Ok(positions),
     }
 }
