@@ -354,3 +354,14 @@ fn a_failing_expectation_is_reported_in_every_form() {
         [1, 0, 0, 2]
     );
 }
+
+#[test]
+fn a_value_that_skips_the_channel_is_not_the_converted_value() {
+    // Through a channel of bytes, 257 arrives as 1.
+    let shortcut = "replace channel $c($T) async lossless from $p.$Out to $p.$In
+        add to $p { variables Boolean ok }
+        rule r in $p { glue s, t
+          left  { s -> t { send M($v) to $Out; receive M($x) from $In } }
+          right { s -> t { true; [ok; $x := $v] } } }";
+    assert_eq!(verdict(shortcut, "[true*.a]false"), "not-proved");
+}

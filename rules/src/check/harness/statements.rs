@@ -140,6 +140,9 @@ impl<'a> Encoder<'a> {
                     let stored =
                         self.metavariable(Some(&target.name).filter(|_| target.index.is_none()));
                     has_stored |= stored.is_some();
+                    if stored.is_some() {
+                        self.refuse_unconverted(value)?;
+                    }
                     let slot = stored.map_or_else(|| self.slot(&target.name), slot_for);
                     let value = self.value(value, slot)?;
                     let Argument::Store(target) =
@@ -185,6 +188,16 @@ impl<'a> Encoder<'a> {
 
     fn metavariable<'n>(&self, name: Option<&'n Name>) -> Option<&'n Name> {
         name.filter(|name| name.is_metavariable() && self.owner != Owner::Added)
+    }
+
+    /// A token stands for a value as the channel's type has converted it, so it shows only after it has been in such a place.
+    fn refuse_unconverted(&self, value: &Expr) -> Encoded<()> {
+        match self.metavariable(value.as_name()) {
+            Some(name) => {
+                Err(format!("`{name}` is used without passing a channel or an added variable"))
+            }
+            None => Ok(()),
+        }
     }
 
     fn signal(&mut self, signal: &Name) -> Expr {
@@ -271,6 +284,7 @@ impl<'a> Encoder<'a> {
                 if let (Some(name), Some(copies)) =
                     (self.metavariable(wanted.as_name()), copies) =>
             {
+                self.refuse_unconverted(passed)?;
                 let value = self.value(passed, Slot::One)?;
                 copies.push(Assignment { target: self.observe(format!("{name} =")).into(), value });
                 Ok(None)
