@@ -3,11 +3,13 @@
 use crate::syntax::{BinaryOp, Class, Expr, Machine, Name, Reference, Type, UnaryOp, Variable};
 use reglue_base::Diagnostic;
 use rustc_hash::FxHashMap;
+use std::sync::Arc;
 
 /// The variables that one machine of a class can see.
 #[derive(Clone, Debug, Default)]
 pub struct Scope<'a> {
-    variables: FxHashMap<&'a str, Visible<'a>>,
+    /// Outermost first. The machines of a class share the class's.
+    layers: Vec<Arc<FxHashMap<&'a str, Visible<'a>>>>,
 }
 
 /// A variable in a [`Scope`].
@@ -25,20 +27,26 @@ impl<'a> Scope<'a> {
         Self::default().with(&class.variables, false).with(&machine.variables, true)
     }
 
+    /// Each machine of a class with what it sees; faster than [`Scope::new`] for each.
+    pub fn of_machines(class: &'a Class) -> impl Iterator<Item = (&'a Machine, Self)> {
+        let shared = Self::default().with(&class.variables, false);
+        class.machines.iter().map(move |each| (each, shared.clone().with(&each.variables, true)))
+    }
+
     /// This scope with more variables, which hide earlier ones of the same name.
     pub fn with(mut self, variables: impl IntoIterator<Item = &'a Variable>, own: bool) -> Self {
         let named = |variable: &'a Variable| (&*variable.name.text, Visible { variable, own });
-        self.variables.extend(variables.into_iter().map(named));
+        self.layers.push(Arc::new(variables.into_iter().map(named).collect()));
         self
     }
 
     /// The variable that a name stands for.
     pub fn find(&self, name: &Name) -> Option<Visible<'a>> {
-        self.variables.get(&*name.text).copied()
+        self.layers.iter().rev().find_map(|layer| layer.get(&*name.text)).copied()
     }
 
     pub(crate) fn names(&self) -> impl Iterator<Item = &'a str> {
-        self.variables.keys().copied()
+        self.layers.iter().flat_map(|layer| layer.keys().copied())
     }
 
     /// The type of an expression's value. `None` for a name that is not in scope, such as a metavariable.

@@ -196,6 +196,7 @@ public abstract class SlcoRuntime {
         private final Machine machine;
         private final State source;
         private final State target;
+        private final int number;
         private final List<Lock> locks = new ArrayList<>();
         private final List<Step> partners = new ArrayList<>();
         private List<Step> rivals;
@@ -213,6 +214,7 @@ public abstract class SlcoRuntime {
             this.machine = machine;
             this.source = source;
             this.target = target;
+            number = ++machine.stepsMade;
         }
 
         Step priority(int number) {
@@ -321,6 +323,7 @@ public abstract class SlcoRuntime {
         private volatile State state;
         /** Held for each step, if other machines take steps with this one. */
         private Lock lock;
+        private int stepsMade;
         private long arrived;
         private boolean isInAction;
 
@@ -464,7 +467,8 @@ public abstract class SlcoRuntime {
         private String describe(Step[] move, int[] values) {
             StringBuilder line = new StringBuilder();
             for (Step step : move) {
-                line.append(step.machine.thread.getName()).append('@').append(step.target.name).append(' ');
+                line.append(step.machine.thread.getName()).append('@').append(step.target.name);
+                line.append(" [").append(step.number).append("] ");
             }
             Step first = move[0];
             if (first.lane == null) {

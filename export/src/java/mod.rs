@@ -158,8 +158,7 @@ impl<'a> JavaClass<'a> {
 fn really_shared(class: &Class) -> FxHashSet<&Name> {
     let (mut first_user, mut several, mut written) =
         (FxHashMap::default(), FxHashSet::default(), FxHashSet::default());
-    for (number, machine) in class.machines.iter().enumerate() {
-        let scope = Scope::new(class, machine);
+    for (number, (machine, scope)) in Scope::of_machines(class).enumerate() {
         for access in
             machine.statements().flat_map(|each| scope.accesses(each)).filter(|access| !access.own)
         {

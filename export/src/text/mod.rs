@@ -33,16 +33,17 @@ pub(crate) struct Step<'a> {
 }
 
 pub(crate) fn steps(model: &Model) -> Vec<Step<'_>> {
-    let scope = |instance: &reglue_slco::Instance| {
-        let class = &model.syntax().classes[instance.class];
-        Scope::new(class, &class.machines[instance.machine])
+    let scopes_of = |class| Scope::of_machines(class).map(|(_, scope)| scope).collect();
+    let scopes: Vec<Vec<Scope>> = model.syntax().classes.iter().map(scopes_of).collect();
+    let scope = |instance: usize| {
+        let instance = &model.layout().instances[instance];
+        &scopes[instance.class][instance.machine]
     };
-    let scopes: Vec<Scope> = model.layout().instances.iter().map(scope).collect();
     let describe = |(number, step)| {
         let mut sites = model.sites(number).peekable();
         let instance = sites.peek().map_or(0, |site| site.instance);
         let can_fail =
-            sites.any(|site| site.statement.is_some_and(|own| scopes[site.instance].can_fail(own)));
+            sites.any(|site| site.statement.is_some_and(|own| scope(site.instance).can_fail(own)));
         Step { model, number, step, instance, can_fail }
     };
     model.program().steps.iter().enumerate().map(describe).collect()

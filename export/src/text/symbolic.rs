@@ -85,6 +85,12 @@ impl<'a> Symbolic<'a> {
 
     fn statement(&mut self, statement: &Statement, can_fail: bool) -> Option<()> {
         let (fault, test) = match statement {
+            // As one test, each operand's error would repeat all the operands before it.
+            Statement::Require(Expr::Binary(Binary::And, both)) => {
+                return both.iter().try_for_each(|each| {
+                    self.statement(&Statement::Require(each.clone()), can_fail)
+                });
+            }
             Statement::Require(condition) => {
                 self.evaluate(condition).map(|(holds, fault)| (fault, holds))?
             }

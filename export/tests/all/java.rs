@@ -4,13 +4,15 @@ use crate::{awkward, installed, model, models, run, succeed};
 use reglue_explore::{Interpreter, Move};
 use reglue_export::java::{check, generate};
 use reglue_slco::Model;
-use std::collections::HashSet;
 
 /// A step as the program logs it.
 fn logged(model: &Model, taken: &Move, after: &[i32]) -> String {
     let place = |site: reglue_slco::Site| {
         let instance = &model.layout().instances[site.instance];
-        format!("{}@{} ", instance.name, instance.states[after[instance.control.index()] as usize])
+        let earlier = site.machine.transitions[..site.transition_index].iter();
+        let earlier: usize = earlier.map(|transition| transition.statements.len().max(1)).sum();
+        let state = &instance.states[after[instance.control.index()] as usize];
+        format!("{}@{state} [{}] ", instance.name, earlier + site.statement_index + 1)
     };
     let lost = if model.loses_message(taken.step) { " lost" } else { "" };
     format!("{}: {}{lost}", model.sites(taken.step).map(place).collect::<String>(), taken.label)
@@ -19,26 +21,27 @@ fn logged(model: &Model, taken: &Move, after: &[i32]) -> String {
 /// Follows a log through the model, and checks how it ends.
 fn replay(model: &Model, log: &str, about: &str) {
     let (program, mut interpreter) = (model.program(), Interpreter::new(model.program()));
-    let mut possible = HashSet::from([program.initial()]);
+    let mut state = program.initial();
     for line in log.lines().chain(["FAILED"]) {
-        let mut next = HashSet::new();
-        for state in &possible {
-            // The other threads may take steps before one raises the error.
-            let Ok(moves) = interpreter.successors(state) else { return };
-            let ended = interpreter.evaluate(&program.ended, state) == Ok(1);
-            if line == "STOPPED"
-                || moves.is_empty() && line == if ended { "ENDED" } else { "DEADLOCK" }
-            {
-                return;
-            }
-            for taken in moves {
-                let mut after = state.clone();
-                taken.apply(&mut after);
-                next.extend((logged(model, &taken, &after) == line).then_some(after));
-            }
+        // The other threads may take steps before one raises the error.
+        let Ok(moves) = interpreter.successors(&state) else { return };
+        let stuck = if interpreter.evaluate(&program.ended, &state) == Ok(1) {
+            "ENDED"
+        } else {
+            "DEADLOCK"
+        };
+        if line == "STOPPED" || moves.is_empty() && line == stuck {
+            return;
         }
-        assert!(!next.is_empty(), "the model cannot do `{line}`: {about}\n{log}");
-        possible = next;
+        let follow = |taken: &Move| {
+            let mut after = state.clone();
+            taken.apply(&mut after);
+            (logged(model, taken, &after) == line).then_some(after)
+        };
+        state = moves
+            .iter()
+            .find_map(follow)
+            .unwrap_or_else(|| panic!("the model cannot do `{line}`: {about}\n{log}"));
     }
 }
 

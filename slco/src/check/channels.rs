@@ -36,9 +36,8 @@ impl Checker {
             let types_at = |end: &End| {
                 let object = objects.by_name.get(&*end.object.text)?;
                 let class = classes.by_name.get(&*object.class.text)?;
-                class.machines.iter().find_map(|machine| {
+                Scope::of_machines(class).find_map(|(machine, scope)| {
                     let first = machine.statements().find(|each| each.port() == Some(&end.port))?;
-                    let scope = Scope::new(class, machine);
                     values(first).iter().map(|value| scope.type_of(value)).collect()
                 })
             };
@@ -87,9 +86,10 @@ impl Checker {
         }
         let mut classes: Vec<&Class> = classes.by_name.values().copied().collect();
         classes.sort_by_key(|class| &class.name.text);
-        for (class, machine) in classes.iter().flat_map(|c| c.machines.iter().map(move |m| (c, m)))
-        {
-            let scope = Scope::new(class, machine);
+        let scopes = classes
+            .iter()
+            .flat_map(|class| Scope::of_machines(class).map(move |each| (class, each)));
+        for (class, (machine, scope)) in scopes {
             for statement in machine.statements() {
                 let ends = statement.port().and_then(|port| attached.get(&(&class.name, port)));
                 for (channel, end) in ends.into_iter().flatten() {

@@ -133,10 +133,9 @@ impl Checker {
         self.variables(&class.variables);
         let ports = self.declare("port", &class.ports, |name| name);
         self.declare("state machine", &class.machines, |machine| &machine.name);
-        for machine in &class.machines {
+        for (machine, scope) in Scope::of_machines(class) {
             self.variables(&machine.variables);
             self.control_states(machine);
-            let scope = Scope::new(class, machine);
             machine.statements().for_each(|each| self.statement(each, &scope, actions, &ports));
         }
     }

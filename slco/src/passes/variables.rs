@@ -20,11 +20,11 @@ pub(super) fn remove_unused(tree: &mut Model, kept: &FxHashSet<&str>) {
         let original = class.clone();
         let used = used_variables(&original, kept);
         class.variables.retain(|variable| used.contains(&(None, variable.name.clone())));
-        for (number, machine) in class.machines.iter_mut().enumerate() {
+        let scopes = Scope::of_machines(&original).map(|(_, scope)| scope);
+        for (number, (machine, scope)) in class.machines.iter_mut().zip(scopes).enumerate() {
             machine
                 .variables
                 .retain(|variable| used.contains(&(Some(number), variable.name.clone())));
-            let scope = Scope::new(&original, &original.machines[number]);
             for statement in machine.statements_mut() {
                 let (guard, all) = statement.as_composite().unwrap_or_default();
                 let matters =
@@ -48,9 +48,8 @@ fn used_variables(class: &Class, kept: &FxHashSet<&str>) -> FxHashSet<Key> {
     };
     let mut waiting = keep(None, &class.variables);
     let mut computed_from: FxHashMap<Key, Vec<Key>> = FxHashMap::default();
-    for (number, machine) in class.machines.iter().enumerate() {
+    for (number, (machine, scope)) in Scope::of_machines(class).enumerate() {
         waiting.extend(keep(Some(number), &machine.variables));
-        let scope = Scope::new(class, machine);
         for statement in machine.statements() {
             let Some((guard, assignments)) = statement.as_composite() else {
                 waiting.extend(keys(&scope, number, statement));
@@ -82,8 +81,7 @@ pub(super) fn make_local(tree: &mut Model, kept: &FxHashSet<&str>) {
         .collect();
     for class in &mut tree.classes {
         let mut only_user: FxHashMap<Name, Option<usize>> = FxHashMap::default();
-        for (number, machine) in class.machines.iter().enumerate() {
-            let scope = Scope::new(class, machine);
+        for (number, (machine, scope)) in Scope::of_machines(class).enumerate() {
             let accesses = machine.statements().flat_map(|statement| scope.accesses(statement));
             for shared in accesses.filter(|access| !access.own) {
                 only_user
