@@ -1,6 +1,8 @@
 //! What properties can see of a label: which of their action formulas are true of it.
 
+use crate::Property;
 use crate::action::{Action, Pattern, Truth};
+use crate::equations::Operator;
 use reglue_base::Location;
 use reglue_lts::{Labels, Lts, Term};
 use std::fmt;
@@ -35,7 +37,15 @@ impl fmt::Display for Class {
 }
 
 impl Abstraction {
-    pub(crate) fn new<'a>(formulas: impl Iterator<Item = &'a Action>) -> Self {
+    /// What these properties can see.
+    pub fn of<'a>(properties: impl IntoIterator<Item = &'a Property>) -> Self {
+        let formulas =
+            properties.into_iter().flat_map(Property::all_equations).flat_map(|equations| {
+                equations.nodes.iter().filter_map(|node| match node.operator {
+                    Operator::Modal { action, .. } => Some(&equations.actions[action]),
+                    _ => None,
+                })
+            });
         let visible = formulas.map(|action| {
             if action.is_silent() { action.clone().negated() } else { action.clone() }
         });

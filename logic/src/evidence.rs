@@ -10,11 +10,13 @@ use std::collections::VecDeque;
 
 /// How many branches a tree may have in all.
 const MOST_BRANCHES: usize = 16;
+/// How many vertices are searched for an end before looking for a loop among them.
+const FIRST_SEARCH: usize = if cfg!(test) { 8 } else { 1 << 12 };
 
 /// A run that shows a property's truth or falsity, with what follows it.
 #[derive(Clone, Debug, Default)]
 pub struct Evidence {
-    /// As short as a run to such an end can be.
+    /// Unless it loops, as short as a run to such an end can be.
     pub steps: Vec<Step>,
     /// If the run goes on for ever, the position in `steps` from which it repeats.
     pub loop_start: Option<usize>,
@@ -109,12 +111,22 @@ impl Explainer<'_> {
             return self.end(start);
         }
         let allowed = |from, to| self.is_onward(from, to);
-        match self.search(start, allowed, |next| self.is_end(next.to))? {
-            Ok(path) => {
-                let last = path.last().map_or(start, |last| last.to);
-                Ok(self.end(last)?.after(self.steps(start, &path)))
+        // A loop near the start is found without searching all that lies beyond it.
+        let mut most = FIRST_SEARCH;
+        loop {
+            match self.search(start, most, allowed, |next| self.is_end(next.to))? {
+                Ok(path) => {
+                    let last = path.last().map_or(start, |last| last.to);
+                    return Ok(self.end(last)?.after(self.steps(start, &path)));
+                }
+                Err(search) => match self.lasso(start, &search)? {
+                    Some(lasso) => return Ok(lasso),
+                    None => {
+                        assert!(search.reached.len() == most, "a winner who never ends has a cycle")
+                    }
+                },
             }
-            Err(search) => self.lasso(start, &search),
+            most *= 8;
         }
     }
 
@@ -155,10 +167,11 @@ impl Explainer<'_> {
         }
     }
 
-    /// A shortest path of at least one move, whose last is a goal; or else all that is reachable.
+    /// A shortest path of at least one move, whose last is a goal; or else the nearest `most` vertices.
     fn search(
         &self,
         start: Vertex,
+        most: usize,
         allowed: impl Fn(Vertex, Vertex) -> bool,
         mut is_goal: impl FnMut(Move) -> bool,
     ) -> Result<Result<Vec<Move>, Search>, Limit> {
@@ -171,6 +184,8 @@ impl Explainer<'_> {
                 return Ok(Ok([search.path_to(before as usize), vec![next]].concat()));
             } else if search.positions.get(next.to) > 0 {
                 continue;
+            } else if search.reached.len() == most {
+                break;
             }
             let position = search.reached.len() as u32;
             if position.is_multiple_of(1 << 16) {
@@ -187,7 +202,7 @@ impl Explainer<'_> {
         Ok(Err(search))
     }
 
-    fn lasso(&self, start: Vertex, search: &Search) -> Result<Evidence, Limit> {
+    fn lasso(&self, start: Vertex, search: &Search) -> Result<Option<Evidence>, Limit> {
         let (game, fairness) = (&self.solution.game, self.solution.fairness.as_ref());
         let nodes = 0..game.equations.nodes.len();
         let (mut nearest, mut component, mut is_run) = (u32::MAX, Vec::new(), true);
@@ -202,7 +217,7 @@ impl Explainer<'_> {
             }
         };
         let vertices = || search.reached.iter().map(|(next, _)| next.to);
-        let onward = |from, to| self.is_onward(from, to);
+        let onward = |from, to| search.positions.get(to) > 0 && self.is_onward(from, to);
         winning_cycles(
             (game, &nodes, self.winner, fairness),
             vertices,
@@ -210,8 +225,9 @@ impl Explainer<'_> {
             found,
             self.budget,
         )?;
-        let anchor =
-            search.reached.get(nearest as usize).expect("a winner who never ends has a cycle").0.to;
+        let Some(&(Move { to: anchor, .. }, _)) = search.reached.get(nearest as usize) else {
+            return Ok(None);
+        };
 
         let mut members = Numbers::new(&nodes, game.state_count());
         component.into_iter().for_each(|vertex| *members.at(vertex) = 1);
@@ -224,7 +240,7 @@ impl Explainer<'_> {
         cycle.rotate_right(shared);
         let loop_start = (!cycle.is_empty()).then_some(steps.len());
         steps.append(&mut cycle);
-        Ok(Evidence { steps, loop_start, ..Evidence::default() })
+        Ok(Some(Evidence { steps, loop_start, ..Evidence::default() }))
     }
 
     /// A fair cycle from `anchor` among strongly connected `members`.
@@ -238,14 +254,17 @@ impl Explainer<'_> {
             fairness.visit(anchor.state, &mut duties);
             while !duties.is_clear() {
                 let helps = |next| fairness.after(next, duties.clone()) != duties;
-                let path = self.search(end(&cycle), inside, helps)?.ok().expect(connected);
+                let path =
+                    self.search(end(&cycle), usize::MAX, inside, helps)?.ok().expect(connected);
                 duties = path.iter().fold(duties, |duties, &next| fairness.after(next, duties));
                 cycle.extend(path);
             }
         }
         if cycle.is_empty() || end(&cycle) != anchor {
             cycle.extend(
-                self.search(end(&cycle), inside, |next| next.to == anchor)?.ok().expect(connected),
+                self.search(end(&cycle), usize::MAX, inside, |next| next.to == anchor)?
+                    .ok()
+                    .expect(connected),
             );
         }
         Ok(cycle)

@@ -7,6 +7,7 @@ use reglue_lts::Term;
 
 /// How many parts the conditions of one monitor may have.
 const MOST_PARTS: usize = 200_000;
+const MOST_POSITIONS: usize = 256;
 
 /// A nondeterministic automaton over the runs of a model. It starts in position 0.
 #[derive(Clone, Debug)]
@@ -154,6 +155,9 @@ impl<'a> Builder<'a> {
         while let Some(&start) = self.starts.get(self.monitor.positions) {
             self.follow(start, &mut Vec::new(), &mut Vec::new())?;
             self.monitor.positions += 1;
+            if self.starts.len() > MOST_POSITIONS {
+                return None;
+            }
         }
         Some(self.monitor)
     }

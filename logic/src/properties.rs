@@ -1,6 +1,6 @@
 //! The properties of one file, and all that can be said of them without a model.
 
-use crate::equations::{Equations, Operator};
+use crate::equations::Equations;
 use crate::renaming::read_under;
 use crate::resolve::{Claim, Files, Names, resolve};
 use crate::unfold::unfold;
@@ -64,8 +64,9 @@ impl Properties {
 
     fn resolved(files: Arc<Files>, machines: Option<&[Machine]>) -> Result<Self> {
         let (claims, names) = resolve(&files, machines)?;
-        let properties =
-            claims.into_iter().map(|claim| Property::new(claim, names.awaits_machines.clone()));
+        let properties = claims.into_iter().map(|claim| {
+            Property::new(claim, names.over_machines.clone().filter(|_| machines.is_none()))
+        });
         Ok(Properties {
             files,
             properties: properties.collect::<Result<_>>()?,
@@ -136,14 +137,7 @@ impl Properties {
 
     /// What they can see of labels.
     pub fn abstraction(&self) -> Abstraction {
-        Abstraction::new(self.properties.iter().flat_map(Property::all_equations).flat_map(
-            |equations| {
-                equations.nodes.iter().filter_map(|node| match node.operator {
-                    Operator::Modal { action, .. } => Some(&equations.actions[action]),
-                    _ => None,
-                })
-            },
-        ))
+        Abstraction::of(&self.properties)
     }
 }
 

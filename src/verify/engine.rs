@@ -3,6 +3,7 @@
 use reglue_base::{Budget, Result};
 use reglue_explore::{Expr, Finding, Goal, Options, Program, Searched, StateSpace};
 
+#[derive(Clone, Copy)]
 pub(super) struct Explorer<'a> {
     options: &'a Options,
     budget: &'a Budget,
@@ -15,7 +16,7 @@ impl<'a> Explorer<'a> {
 
     /// A shortest run to a goal. Any monitors are part of `program`, in variables after the model's own.
     pub(super) fn find(&self, program: &Program, goal: &Goal) -> Result<Searched<Finding>> {
-        reglue_explore::find(program, goal, self.options, self.budget)
+        reglue_explore::reach(program, goal, self.options, self.budget)
     }
 
     /// The whole state space, with its rows in the interpreter's order.

@@ -17,6 +17,7 @@ mod bind;
 mod engine;
 mod on_the_fly;
 mod report;
+mod shrunk;
 mod stored;
 mod vacuity;
 mod watch;
@@ -48,7 +49,7 @@ pub struct Settings {
 pub struct Verification {
     /// The answer.
     pub outcome: Outcome,
-    /// How many states were searched, unless the model is an LTS. A monitor's position counts as part of a state.
+    /// How many states were searched, unless the model is an LTS. Reductions and monitors change that from the model's own count.
     pub states: Option<u64>,
     /// Actions that the model lacks, and vacuous truths.
     pub warnings: Vec<Diagnostic>,
@@ -136,7 +137,11 @@ pub fn verify(
     let explorer = Explorer::new(&settings.search, budget);
     let task = Task { model, program: &program, predicates: &predicates, explorer, budget };
     let mut warnings = vacuity::unknown_actions(&task, &properties);
-    let (outcome, states) = match task.decide(properties.each(), settings, &mut warnings)? {
+    let decided = match shrunk::decide(&task, &properties, settings, &mut warnings)? {
+        Some(decided) => Ok(decided),
+        None => task.decide(properties.each(), settings, &mut warnings)?,
+    };
+    let (outcome, states) = match decided {
         Ok(Decided { verdicts, states }) => (Outcome::Decided(verdicts), states),
         Err(error) => (Outcome::Error(Box::new(RuntimeError::new(model, &error))), None),
     };

@@ -8,6 +8,8 @@ use reglue_logic::{Mention, Properties, Property, excerpt};
 use reglue_lts::Term;
 use std::collections::BTreeSet;
 
+const MOST_UNKNOWN: usize = 20;
+
 /// Actions that no step of the model can have.
 pub(super) fn unknown_actions(task: &Task, properties: &Properties) -> Vec<Diagnostic> {
     if properties.mentions().is_empty() {
@@ -20,8 +22,10 @@ pub(super) fn unknown_actions(task: &Task, properties: &Properties) -> Vec<Diagn
         _ => task.program.steps.iter().flat_map(|step| templates(&step.action)).collect(),
     };
     let mut unknown: Vec<&Mention> = properties.mentions().iter().collect();
-    unknown.dedup_by_key(|mention| mention.to_string());
     unknown.retain(|mention| !labels.iter().any(|label| mention.may_match(label)));
+    // A multi-action, or a quantified action, gives several mentions at one place.
+    unknown.dedup_by_key(|mention| mention.place.span);
+    unknown.truncate(MOST_UNKNOWN);
     let warning = |mention: &Mention| {
         let warning = mention.place.clone().warning(format!("the model has no action `{mention}`"));
         match suggestion(mention, &labels) {

@@ -82,7 +82,8 @@ fn the_generator_handles_every_parameter_unless_one_is_skipped() {
 fn reports_speak_of_the_model() {
     let told = |model, formula| {
         let done = check(model, formula, &[]);
-        format!("--- {formula} (exit {})\n{}{}", done.status, done.err, done.out)
+        let report = done.out.split("Searched ").next().unwrap();
+        format!("--- {formula} (exit {})\n{}{report}", done.status, done.err)
     };
     let divides = SPINNER.replace("x := 1", "x := 2; a[x] := 1");
     let reports = [
@@ -255,4 +256,40 @@ fn the_search_agrees_with_the_stored_state_space() {
         }
     });
     assert!(compared > runs / 2 && traced > runs / 10, "{compared} compared, {traced} with traces");
+}
+
+#[test]
+fn a_network_that_is_shrunk_has_the_verdicts_of_its_state_space() {
+    use reglue_lts::{Law, Network, Process, random};
+    let words = Vocabulary { actions: &["a", "b", "c"], predicates: &[] };
+    let (mut settings, budget, mut shrunk) = (Settings::default(), Budget::default(), 0);
+    settings.vacuity = true;
+    let runs = for_each_seed(60, |rng| {
+        let mut network = Network::default();
+        while network.processes.iter().map(|process| process.lts.state_count()).product::<usize>()
+            < 5000
+        {
+            let (lts, number) = (random::lts(rng, 12, &["x", "y", "tau"]), network.processes.len());
+            for label in ["x", "y"].into_iter().filter_map(|name| lts.labels().find(name)) {
+                let result = ["a", "b", "c", "d", "e", "f"][rng.usize(..6)].to_owned();
+                let participants = vec![(number, label)];
+                match network.laws.last_mut().filter(|law| {
+                    law.participants.iter().all(|(other, _)| *other < number) && rng.bool()
+                }) {
+                    Some(law) => law.participants.extend(participants),
+                    None => network.laws.push(Law { participants, result }),
+                }
+            }
+            network.processes.push(Process { name: format!("p{number}"), lts });
+        }
+        let model = Model::from(network);
+        let whole = model.to_lts(&settings.search, &budget).unwrap().unwrap().into_owned();
+        let states = whole.state_count() as u64;
+        let properties = Properties::parse_text(&words.formula(rng)).unwrap();
+        let [found, expected] = [model, whole.into()]
+            .map(|model| verify(&model, &properties, &settings, &budget).unwrap());
+        assert_eq!(found.holds(), expected.holds(), "{properties}");
+        shrunk += u64::from(found.run().is_none() && found.states < Some(states));
+    });
+    assert!(shrunk > runs / 10, "{shrunk}");
 }

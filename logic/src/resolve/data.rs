@@ -48,6 +48,7 @@ impl<'a> Resolver<'a> {
             }
             (Kind::Call(_), "Bool" | "Boolean") => vec![Term::leaf("false"), Term::leaf("true")],
             (Kind::Call(_), "machines") => {
+                self.names.over_machines.get_or_insert_with(|| scope.origin(expr.span));
                 return match self.machines {
                     None => Ok(Domain::SomeMachines),
                     Some([]) => refuse(

@@ -39,8 +39,8 @@ pub(crate) struct Claim {
 pub(crate) struct Names {
     pub(crate) predicates: Vec<Predicate>,
     pub(crate) actions: Vec<Mention>,
-    /// A quantifier over machines, if none were given.
-    pub(crate) awaits_machines: Option<Location>,
+    /// The first quantifier over machines.
+    pub(crate) over_machines: Option<Location>,
 }
 
 struct Resolver<'a> {

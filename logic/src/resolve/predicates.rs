@@ -63,7 +63,8 @@ impl<'a> Resolver<'a> {
 
     fn awaits_machines(&self, text: &str) -> bool {
         let mut words = text.split(|c: char| !c.is_alphanumeric() && !matches!(c, '_' | '\''));
-        self.names.awaits_machines.is_some()
+        self.machines.is_none()
+            && self.names.over_machines.is_some()
             && words.any(|word| self.binders.iter().any(|name| name == word))
     }
 

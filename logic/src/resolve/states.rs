@@ -166,7 +166,6 @@ impl<'a> Resolver<'a> {
                 Ok(Formula::junction(all, operands))
             }
             Domain::SomeMachines => {
-                self.names.awaits_machines.get_or_insert_with(|| scope.origin(domain.span));
                 let (name, body) = self.bind(name, Meaning::SomeMachine, body, scope, negated)?;
                 Ok(Shape::Machines { all, name, body })
             }

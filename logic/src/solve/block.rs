@@ -3,12 +3,12 @@
 //! Without alternation one attractor does it, in linear time. Where only one player has choices it comes down to
 //! finding cycles, again in linear time for each priority. The rest is Zielonka's algorithm.
 
+use super::attractor::{Attractor, Setting};
 use super::cycles::{Component, Fairness, winning_cycles};
-use super::game::{Game, Numbers, Region, Vertex};
+use super::game::{Game, Numbers, Region};
 use crate::equations::{Block, Node, Operator, favoured_by};
 use fixedbitset::FixedBitSet;
 use reglue_base::{Budget, Limit};
-use std::collections::VecDeque;
 
 pub(super) struct BlockSolver<'a> {
     game: &'a Game<'a>,
@@ -50,10 +50,10 @@ impl<'a> BlockSolver<'a> {
         let fairness = fairness.filter(|_| block.chooses(chooser) && block.wins_for_ever(chooser));
         let needs_cycles = block.alternates() || fairness.is_some();
         let player = if needs_cycles { chooser } else { block.wins_for_ever(false) };
-        let mut open = self.region(true);
-        let mut won = self.attract(player, &open, self.exits(player))?;
+        let mut won = self.attract(player, None, self.exits(player))?;
         if needs_cycles {
-            let lost = self.attract(!player, &open, self.exits(!player))?;
+            let lost = self.attract(!player, None, self.exits(!player))?;
+            let mut open = self.region(true);
             open.remove(&won);
             open.remove(&lost);
             won.add(&match block.has_two_players() {
@@ -100,67 +100,20 @@ impl<'a> BlockSolver<'a> {
     }
 
     /// The vertices of `arena` from which `player` can force the play into `won`.
-    fn attract(&mut self, player: bool, arena: &Region, mut won: Region) -> Result<Region, Limit> {
-        let game = self.game;
-        let mut escapes = Numbers::new(&self.block.nodes, game.state_count());
-        let mut pending: VecDeque<Vertex> = won.vertices().collect();
-        let mut ticks = 0u32;
-        while let Some(target) = pending.pop_front() {
-            ticks = ticks.wrapping_add(1);
-            if ticks.is_multiple_of(1 << 16) {
-                self.budget.check_time()?;
-            }
-            for &node in &self.users[target.node() - self.block.nodes.start] {
-                let equation = &game.equations.nodes[node];
-                let is_own = equation.owner() == player;
-                let mut claim = |vertex: Vertex, won: &mut Region, by: u32| {
-                    won.insert(vertex);
-                    pending.push_back(vertex);
-                    if is_own && self.block.has_two_players() {
-                        *self.strategy.at(vertex) = by + 1;
-                    }
-                };
-                if let Operator::Modal { action, backward, .. } = equation.operator {
-                    for edge in game.steps(action, !backward, target.state) {
-                        let source = Vertex::new(node, edge.target);
-                        if won.contains(source) || !arena.contains(source) {
-                            continue;
-                        } else if !is_own {
-                            let left = escapes.at(source);
-                            if *left == 0 {
-                                let steps = game.steps(action, backward, source.state);
-                                *left = steps
-                                    .filter(|step| {
-                                        arena.contains(Vertex::new(target.node(), step.target))
-                                    })
-                                    .count() as u32;
-                            }
-                            *left -= 1;
-                            if *left > 0 {
-                                continue;
-                            }
-                        }
-                        claim(source, &mut won, target.state);
-                    }
-                } else {
-                    let source = Vertex::new(node, target.state);
-                    let is_no_escape = |&operand: &Node| match self.solved.get(operand) {
-                        Some(states) => states.contains(source.state as usize) == player,
-                        None => {
-                            let next = Vertex::new(operand, source.state);
-                            won.contains(next) || !arena.contains(next)
-                        }
-                    };
-                    if !won.contains(source)
-                        && arena.contains(source)
-                        && (is_own || equation.operands.iter().all(is_no_escape))
-                    {
-                        claim(source, &mut won, target.node() as u32);
-                    }
-                }
-            }
-        }
-        Ok(won)
+    fn attract(
+        &mut self,
+        player: bool,
+        arena: Option<&Region>,
+        won: Region,
+    ) -> Result<Region, Limit> {
+        let (game, block, budget) = (self.game, self.block, self.budget);
+        let strategy = block.has_two_players().then_some(&mut *self.strategy);
+        Attractor::new(
+            Setting { game, block, solved: self.solved, users: &self.users, player, arena },
+            won,
+            strategy,
+        )
+        .run(budget)
     }
 
     fn reach_cycles(
@@ -176,7 +129,7 @@ impl<'a> BlockSolver<'a> {
         };
         let search = (self.game, &self.block.nodes, player, fairness);
         winning_cycles(search, || arena.vertices(), allowed, found, self.budget)?;
-        self.attract(player, arena, cycles)
+        self.attract(player, Some(arena), cycles)
     }
 
     /// Where `player` wins in an arena without dead ends.
@@ -197,7 +150,7 @@ impl<'a> BlockSolver<'a> {
                 decisive.row_mut(node).union_with(arena.row(node));
             }
             let mut rest = arena.clone();
-            rest.remove(&self.attract(favoured, &arena, decisive)?);
+            rest.remove(&self.attract(favoured, Some(&arena), decisive)?);
             let refuge = self.zielonka(!favoured, rest)?;
             if refuge.is_empty() {
                 if favoured == player {
@@ -205,7 +158,7 @@ impl<'a> BlockSolver<'a> {
                 }
                 return Ok(won);
             }
-            let escaped = self.attract(!favoured, &arena, refuge)?;
+            let escaped = self.attract(!favoured, Some(&arena), refuge)?;
             if favoured != player {
                 won.add(&escaped);
             }

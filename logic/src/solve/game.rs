@@ -3,7 +3,7 @@
 use crate::System;
 use crate::equations::{Equations, Node, Operator};
 use fixedbitset::FixedBitSet;
-use reglue_lts::{Edge, Lts, State};
+use reglue_lts::{Edge, Lts, State, memory};
 use std::ops::Range;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -170,7 +170,7 @@ impl Numbers {
     pub(crate) fn at(&mut self, vertex: Vertex) -> &mut u32 {
         let row = &mut self.rows[vertex.node() - self.first];
         if row.is_empty() {
-            *row = vec![0; self.state_count];
+            *row = memory::zeroed(self.state_count);
         }
         &mut row[vertex.state as usize]
     }

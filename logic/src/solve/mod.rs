@@ -1,5 +1,6 @@
 //! Evaluating a property in every state of a system, block by block.
 
+mod attractor;
 mod block;
 pub(crate) mod cycles;
 pub(crate) mod game;

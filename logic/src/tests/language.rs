@@ -159,3 +159,40 @@ fn imports_bring_macros_once_and_never_themselves() {
     );
     assert!(read("lost.mcf", "import \"none.mcf\"; true").unwrap_err().contains("cannot read"));
 }
+
+#[test]
+fn damaged_text_is_read_or_refused_without_a_panic() {
+    let whole = [
+        "macro m ( x , y : action ) = forall i : 0 .. 2 . [ true * . y ] { p.a[i] = x } ; property n = fair m ( 1 , a ( _ , ... ) ) assuming p.M@s",
+        "AG exists m , n : machines . m != n && m@s => < ~ ( \"é\" | b ( [ 1 , 2 ] ) ) + . ended ? > @",
+        "response_between ( a , exists d : D . b ( d ) && d == 1 , c , tau ) || nu X . A [ X W forall v : {x,y} . < v > true ]",
+    ];
+    let words: Vec<&str> = whole
+        .iter()
+        .flat_map(|text| text.split(' '))
+        .chain(["{}", "{(}", "\"\"", "-1", "{ é }"])
+        .collect();
+    let machines = [Machine { name: "p.M".into(), states: vec!["s".into()], finals: vec![] }];
+    let mut read = 0;
+    let runs = for_each_seed(5000, |rng| {
+        let mut text: Vec<&str> = whole[rng.usize(..whole.len())].split(' ').collect();
+        for _ in 0..rng.u8(..3) {
+            let at = rng.usize(..text.len());
+            text.splice(
+                at..at + rng.usize(..2),
+                rng.choice(&words).copied().filter(|_| rng.u8(..4) > 0),
+            );
+        }
+        match Properties::parse_text(&text.join(" "))
+            .and_then(|parsed| parsed.with_machines(&machines))
+        {
+            Ok(properties) => {
+                let again = parse(&properties.to_string());
+                assert_eq!(again.need().relation, properties.need().relation);
+                read += 1;
+            }
+            Err(error) => assert!(error.to_string().contains("--> formula:1:")),
+        }
+    });
+    assert!(runs / 4 < read && read < runs * 3 / 4);
+}
