@@ -68,41 +68,58 @@ impl<'a> Positions<'a> {
 
 /// Sorts the positions of a batch into classes.
 pub(super) struct Classes {
-    /// A list for each class. The odd length keeps their starts in different cache sets.
-    lists: Vec<[u16; BATCH + 32]>,
-    lengths: [usize; 256],
+    /// [`ROOM`] places for each class.
+    lists: Vec<u16>,
+    /// Where the list of each class starts and ends. It grows from its middle in both directions,
+    /// so that one position need not wait for the one before.
+    starts: [usize; 256],
+    ends: [usize; 256],
+    count: usize,
     bound: usize,
 }
 
+/// The excess keeps the lists in different cache sets.
+const ROOM: usize = BATCH + 32;
+
 impl Classes {
     pub(super) fn new() -> Self {
-        Classes { lists: Vec::new(), lengths: [0; 256], bound: 0 }
+        Classes { lists: Vec::new(), starts: [0; 256], ends: [0; 256], count: 0, bound: 0 }
     }
 
     /// Puts each position below `bound` into its class, of which only the bits in `mask` count.
     #[inline(never)]
     pub(super) fn sort(&mut self, bound: usize, mask: u8, class: impl Fn(usize) -> u8) {
+        let Classes { lists, starts, ends, .. } = self;
         let count = usize::from(mask) + 1;
-        if self.lists.len() < count {
-            self.lists.resize(count, [0; BATCH + 32]);
+        lists.resize(lists.len().max(count * ROOM), 0);
+        for class in 0..count {
+            (starts[class], ends[class]) = (class * ROOM + ROOM / 2, class * ROOM + ROOM / 2);
         }
-        self.lengths[..count].fill(0);
-        self.bound = bound.min(BATCH);
-        let lists = &mut self.lists[..];
-        for position in 0..self.bound {
-            let class = usize::from(class(position) & mask);
-            let length = self.lengths[class];
-            // SAFETY: there is a list for each class up to `mask`, with room for every position.
-            unsafe {
-                *lists.get_unchecked_mut(class).get_unchecked_mut(length) = position as u16;
-            }
-            self.lengths[class] = length + 1;
+        let (bound, lists) = (bound.min(BATCH), &mut lists[..]);
+        // SAFETY: each class up to `mask` has room for half of a batch in either direction.
+        let mut put =
+            |at: usize, position| unsafe { *lists.get_unchecked_mut(at) = position as u16 };
+        let mut append = |position| {
+            let end = &mut ends[usize::from(class(position) & mask)];
+            std::mem::replace(end, *end + 1)
+        };
+        for position in 0..bound / 2 {
+            let start = &mut starts[usize::from(class(position) & mask)];
+            *start -= 1;
+            put(*start, position);
+            put(append(bound / 2 + position), bound / 2 + position);
         }
+        if bound % 2 == 1 {
+            put(append(bound - 1), bound - 1);
+        }
+        (self.count, self.bound) = (count, bound);
     }
 
+    /// The positions of a class of the last sort.
     #[inline]
     pub(super) fn positions(&self, class: usize) -> Positions<'_> {
-        Positions { list: &self.lists[class][..self.lengths[class]], bound: self.bound }
+        assert!(class < self.count);
+        Positions { list: &self.lists[self.starts[class]..self.ends[class]], bound: self.bound }
     }
 }
 

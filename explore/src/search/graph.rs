@@ -14,6 +14,7 @@ use fixedbitset::FixedBitSet;
 use rayon::prelude::*;
 use reglue_base::{Budget, Limit};
 use reglue_lts::{Edge, Lts, State, memory};
+use std::hint::select_unpredictable;
 
 pub(crate) const BUILDING: &str = "building the graph";
 const SWEPT: &str = "the sweep has been there";
@@ -22,17 +23,15 @@ const BATCHES_FOR_A_THREAD: usize = 8;
 /// The transitions out of one batch of states.
 struct Rows {
     batch: Batch,
-    /// Room for the states of the batch.
-    states: Vec<u64>,
-    /// For each record, the key of its target.
-    keys: Vec<u64>,
+    room: Vec<u64>,
     /// For each predicate, the positions of the states in which it holds.
     holding: Vec<Vec<u16>>,
     /// Where the transitions of each state end in `order`.
     ends: Vec<u32>,
     /// Each transition's step and record, in the interpreter's order.
     order: Vec<(u32, u32)>,
-    /// For each record, the rank of its target.
+    /// In that order, the key and the rank of each target.
+    keys: Vec<u64>,
     ranks: Vec<u32>,
 }
 
@@ -128,7 +127,7 @@ impl Rows {
     fn new(predicates: usize) -> Self {
         Rows {
             batch: Batch::new(),
-            states: Vec::new(),
+            room: Vec::new(),
             keys: Vec::new(),
             holding: vec![Vec::new(); predicates],
             ends: Vec::new(),
@@ -145,7 +144,7 @@ impl Rows {
         keys: &[u64],
         budget: &Budget,
     ) -> Result<(), Limit> {
-        let states = store.states(keys, &mut self.states);
+        let states = store.states(keys, &mut self.room);
         for (predicate, holding) in self.holding.iter_mut().enumerate() {
             expander.test(predicate, states, &mut self.batch);
             let marked = (0..).zip(self.batch.marks());
@@ -153,10 +152,12 @@ impl Rows {
             holding.extend(marked.filter(|(_, marks)| *marks & GOAL != 0).map(|(at, _)| at));
         }
         expander.expand(states, &mut self.batch, budget)?;
-        self.ranks.clear();
-        let keys = store.keys(self.batch.records(), shape.record, &mut self.keys).expect(SWEPT);
-        ranks.of(keys, &mut self.ranks);
         self.sort(shape);
+        let keys = store.keys(self.batch.records(), shape.record, &mut self.room).expect(SWEPT);
+        self.keys.clear();
+        self.keys.extend(self.order.iter().map(|&(_, record)| keys[record as usize]));
+        self.ranks.clear();
+        ranks.of(&self.keys, &mut self.ranks);
         Ok(())
     }
 
@@ -183,38 +184,56 @@ impl Rows {
 
 impl Graph<'_> {
     fn add(&mut self, wave: &[Rows], shape: Shape, budget: &Budget) -> Result<(), Limit> {
-        let (states, mut values) = (self.offsets.len(), Vec::new());
+        let states = self.offsets.len();
         for rows in wave {
-            let (first_state, first_edge) = (self.offsets.len() - 1, self.edges.len() as u32);
+            let (first_state, first_edge) = (self.offsets.len() - 1, self.edges.len());
             for (set, holding) in self.predicates.iter_mut().zip(&rows.holding) {
                 holding.iter().for_each(|&at| set.insert(first_state + usize::from(at)));
             }
-            self.offsets.extend(rows.ends.iter().map(|end| first_edge + end));
-            reserve(&mut self.found, rows.order.len(), budget)?;
-            for (at, &(step, record)) in rows.order.iter().enumerate() {
-                if let Some(&(_, later)) = rows.order.get(at + AHEAD) {
-                    prefetch(&self.numbers[rows.ranks[later as usize] as usize]);
-                }
-                let words = &rows.batch.records()[record as usize * shape.record..][..shape.record];
-                let number = &mut self.numbers[rows.ranks[record as usize] as usize];
-                if *number == 0 {
-                    self.numbered += 1;
-                    *number = self.numbered;
-                    self.found.push(rows.keys[record as usize]);
-                }
-                let step = step as usize;
-                let label = self.labeller.fixed(step).unwrap_or_else(|| {
-                    let shown = &words[shape.state + 1..][..self.labeller.values_of(step)];
-                    values.clear();
-                    values.extend(shown.iter().map(|&value| value as i32));
-                    self.labeller.label(step, &values)
-                });
-                self.edges.push(Edge { label, target: *number - 1 });
-            }
+            self.offsets.extend(rows.ends.iter().map(|end| first_edge as u32 + end));
+            rows.ranks.iter().take(AHEAD).for_each(|&rank| prefetch(&self.numbers[rank as usize]));
+            self.add_labels(rows, shape);
+            reserve(&mut self.found, rows.keys.len(), budget)?;
+            self.number_targets(rows, first_edge);
         }
         if self.offsets.len() / BATCH != states / BATCH {
             budget.report(BUILDING, self.numbered.into(), self.edges.len() as u64)?;
         }
         Ok(())
+    }
+
+    fn add_labels(&mut self, rows: &Rows, shape: Shape) {
+        let (labeller, mut values) = (&mut self.labeller, Vec::new());
+        self.edges.extend(rows.order.iter().map(|&(step, record)| {
+            let step = step as usize;
+            let label = labeller.fixed(step).unwrap_or_else(|| {
+                let first = record as usize * shape.record + shape.state + 1;
+                let shown = &rows.batch.records()[first..][..labeller.values_of(step)];
+                values.clear();
+                values.extend(shown.iter().map(|&value| value as i32));
+                labeller.label(step, &values)
+            });
+            Edge { label, target: 0 }
+        }));
+    }
+
+    /// Whether a target is new is hard to predict, so this does the same either way.
+    fn number_targets(&mut self, rows: &Rows, first_edge: usize) {
+        let (known, mut numbered) = (self.found.len(), self.numbered);
+        self.found.resize(known + rows.keys.len(), 0);
+        let (numbers, found, before) = (&mut self.numbers[..], &mut self.found[known..], numbered);
+        let targets = rows.ranks.iter().zip(&rows.keys).zip(&mut self.edges[first_edge..]);
+        for (at, ((&rank, &key), edge)) in targets.enumerate() {
+            if let Some(&later) = rows.ranks.get(at + AHEAD) {
+                prefetch(numbers.as_ptr().wrapping_add(later as usize));
+            }
+            let number = &mut numbers[rank as usize];
+            found[(numbered - before) as usize] = key;
+            numbered += State::from(*number == 0);
+            *number = select_unpredictable(*number == 0, numbered, *number);
+            edge.target = *number - 1;
+        }
+        self.found.truncate(known + (numbered - before) as usize);
+        self.numbered = numbered;
     }
 }

@@ -43,6 +43,8 @@ pub(crate) struct Ranks<'a> {
     set: &'a Set,
     /// For each slot, how many keys lie before it.
     before: Vec<u32>,
+    /// The padding at its start, which keeps the counts for a line in one cache line.
+    skipped: usize,
 }
 
 impl Set {
@@ -152,36 +154,54 @@ impl Set {
     /// There are fewer than 2^32 keys.
     pub(super) fn ranks(&self, budget: &Budget) -> Result<Ranks<'_>, Limit> {
         budget.reserve(size_of_val(self.pages.lines()) as u64 / 2)?;
-        let mut total = 0;
-        let before = memory::collect(self.pages.words().iter().map(|slot| {
+        let (mut total, padding) = (0, size_of::<Line>() / size_of::<u32>());
+        let mut before: Vec<u32> = memory::with_capacity(self.pages.words().len() + padding);
+        let skipped = before.as_ptr().align_offset(size_of::<Line>()).min(padding);
+        before.resize(skipped, 0);
+        before.extend(self.pages.words().iter().map(|slot| {
             let members = (slot.load(Relaxed) as u16).count_ones();
             total += members;
             total - members
         }));
-        Ok(Ranks { set: self, before })
+        Ok(Ranks { set: self, before, skipped })
     }
 }
 
 impl Ranks<'_> {
     /// Appends the number of each key to `ranks`. They are all in the set.
     pub(crate) fn of(&self, keys: &[u64], ranks: &mut Vec<u32>) {
-        let lines = self.set.pages.lines();
+        let (lines, before) = (self.set.pages.lines(), &self.before[self.skipped..]);
         let fetch = |home| {
             prefetch(lines.as_ptr().wrapping_add(home));
-            prefetch(self.before.as_ptr().wrapping_add(home * SLOTS + SLOTS / 2));
+            prefetch(before.as_ptr().wrapping_add(home * SLOTS));
         };
-        let rank = |&Probe { mut home, slot }: &Probe| loop {
-            let at = Probe { home, slot }.holders(lines).first();
-            if let Some(found) = lines[home].get(at) {
-                let earlier = found.load(Relaxed) as u16 & (slot as u16 - 1);
-                return self.before[home * SLOTS + at] + earlier.count_ones();
-            }
-            assert!(lines[home][SLOTS - 1].load(Relaxed) != 0, "the key was inserted");
-            home = next_line(lines, home);
+        // With whether the key is at home; if not, the rank is void.
+        let rank = |probe: Probe| {
+            let holders = probe.holders(lines);
+            let at = holders.first() % SLOTS;
+            let earlier = lines[probe.home][at].load(Relaxed) as u16 & (probe.slot as u16 - 1);
+            (before[probe.home * SLOTS + at] + earlier.count_ones(), !holders.is_empty())
         };
+        let mut further = Vec::new();
         self.set.for_each_block(keys, fetch, |block, probes| {
-            ranks.extend(probes[..block.len()].iter().map(rank));
+            let (start, mut away) = (ranks.len(), 0u64);
+            ranks.extend(probes[..block.len()].iter().enumerate().map(|(at, &probe)| {
+                let (rank, at_home) = rank(probe);
+                away |= u64::from(!at_home) << at;
+                rank
+            }));
+            while away != 0 {
+                let at = away.trailing_zeros() as usize;
+                away &= away - 1;
+                fetch(probes[at].home + 1);
+                further.push((start + at, probes[at]));
+            }
         });
+        for (at, Probe { home, slot }) in further {
+            let homes = std::iter::successors(Some(home), |&home| Some(next_line(lines, home)));
+            let mut tries = homes.skip(1).take(lines.len()).map(|home| rank(Probe { home, slot }));
+            ranks[at] = tries.find(|found| found.1).expect("the key was inserted").0;
+        }
     }
 }
 
