@@ -12,6 +12,9 @@ use crate::search::{Finding, Goal, Job, Options, Searched, find};
 use crate::trace::Trace;
 use reglue_base::{Budget, Result};
 
+/// The analyses list each element that a step may touch, so beyond this they cost too much.
+const MOST_ACCESSES: usize = 1 << 22;
+
 /// As [`find`], but searches fewer states where it can, so the counts are not the program's.
 ///
 /// It drops the variables that affect neither the goal, nor a guard, nor a runtime error, resets
@@ -23,6 +26,10 @@ pub fn reach(
     options: &Options,
     budget: &Budget,
 ) -> Result<Searched<Finding>> {
+    let longest = program.arrays.iter().map(|array| array.length as usize).max().unwrap_or(0);
+    if longest * program.steps.len() > MOST_ACCESSES {
+        return find(program, goal, options, budget);
+    }
     let job = Job::new(program, goal, &[], budget);
     let conditions: Vec<&Expr> = job.conditions().collect();
     let sliced = slice::slice(program, &conditions);
