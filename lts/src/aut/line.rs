@@ -14,6 +14,9 @@ pub(super) struct Header {
 pub(super) fn header(line: &[u8]) -> Result<Header, String> {
     let expected = "expected the header, `des (initial state, transitions, states)`";
     let text = text(line)?.trim_start_matches('\u{feff}').trim_start();
+    if text.contains('\r') {
+        return Err("lines must end in LF or CRLF, not in CR alone".into());
+    }
     let rest = text.get(..3).filter(|word| word.eq_ignore_ascii_case("des")).map(|_| &text[3..]);
     let (initial, transitions, states) = rest.and_then(fields).ok_or(expected)?;
     let count = |field: &str, what: &str| match number(field).ok_or(expected)? {

@@ -61,6 +61,7 @@ fn each_fault_is_named_with_its_line() {
         ("des (0,100000000000000,2)\n", 1, "claims 100000000000000 transitions, and the most"),
         ("des (0,4000000000,2)\n(0,a,1)\n", 1, "but the file has 1: is it cut off?"),
         ("des (0,0,2)\n(0,a,1)\n", 1, "claims 0 transitions, but the file has 1"),
+        ("des (0,1,2)\r(0,a,1)\r", 1, "CR alone"),
         ("des (2,0,2)\n", 1, "there is no state 2"),
         ("des (0 1/2 1,0,2)\n", 1, "probabilistic"),
         ("des (0,1,2)\n(0,\"a\",0 1/3 1)\n", 2, "probabilistic"),

@@ -7,7 +7,7 @@ const MOST_NESTING: usize = 200;
 
 #[derive(Clone, Debug, PartialEq, Logos)]
 #[logos(skip r"\s+")]
-#[logos(skip(r"--[^\n]*", allow_greedy = true))]
+#[logos(skip(r"--[^\r\n]*", allow_greedy = true))]
 pub(crate) enum Token {
     #[token("par", ignore(case))]
     Par,
