@@ -61,6 +61,9 @@ pub(crate) fn read_under(action: &Action, renamings: &[Renaming]) -> Action {
         Action::Junction { all, operands } => Action::junction(*all, operands.iter().map(read)),
         Action::Bag(patterns) if let [pattern] = patterns.as_slice() => {
             let unless = |wanted: Action, shape: &Pattern, earlier: &[Renaming]| {
+                if earlier.iter().any(|rival| covers(&rival.new, shape)) {
+                    return Action::Constant(false);
+                }
                 let rivals = earlier
                     .iter()
                     .filter(|rival| unify(shape, &rival.new, &mut Vec::new(), &mut Vec::new()));
@@ -75,6 +78,20 @@ pub(crate) fn read_under(action: &Action, renamings: &[Renaming]) -> Action {
             Action::junction(false, renamed.chain([unless(action.clone(), pattern, renamings)]))
         }
         other => other.clone(),
+    }
+}
+
+/// Whether all that `pattern` matches is an instance of `term`.
+fn covers(term: &Term, pattern: &Pattern) -> bool {
+    match (term, pattern) {
+        (Term::Hole(_), _) => *pattern != Pattern::Rest,
+        (Term::Node(name, terms), Pattern::Node(other, patterns)) if name == other => {
+            let open = terms.last().is_some_and(is_rest);
+            let fixed = &terms[..terms.len() - usize::from(open)];
+            (patterns.len() == fixed.len() || open && patterns.len() > fixed.len())
+                && fixed.iter().zip(patterns).all(|(term, pattern)| covers(term, pattern))
+        }
+        _ => false,
     }
 }
 

@@ -143,3 +143,11 @@ fn a_renamed_formula_reads_each_label_as_what_it_stands_for() {
         );
     });
 }
+
+#[test]
+fn a_label_that_now_stands_for_another_is_not_mentioned() {
+    let pairs = [("r($v...)", "c($v...)"), ("c($v...)", "tau")];
+    let renamings = pairs.map(|(new, old)| Renaming { new: term(new), old: term(old) });
+    let renamed = parse("<c(M, _)>true").read_under(&renamings).unwrap();
+    assert_eq!(renamed.to_string(), "<r(M, _)>true");
+}
