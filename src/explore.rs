@@ -7,7 +7,7 @@ use reglue_lts::Lts;
 use serde::Serialize;
 use std::fmt;
 
-pub use reglue_explore::{Engine, ModelError, Options, Searched};
+pub use reglue_explore::{Cluster, Engine, ModelError, Options, Searched};
 
 /// The size of a model's state space.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

@@ -13,6 +13,6 @@ pub mod transform;
 pub mod verify;
 
 pub use reglue_base::{
-    Budget, Diagnostic, Error, Limit, Location, Progress, Result, Severity, Source,
+    Budget, Diagnostic, Error, Limit, Location, Progress, Result, Severity, Source, Span,
 };
 pub use reglue_lts::{Lts, Network, Relation};

@@ -14,6 +14,8 @@ pub enum Limit {
     Memory(u64),
     /// A fixed capacity, described in a clause.
     Size(String),
+    /// A device or another machine that has failed, described in a clause.
+    Outage(String),
 }
 
 impl fmt::Display for Limit {
@@ -25,7 +27,7 @@ impl fmt::Display for Limit {
             Limit::Memory(bytes) => {
                 write!(f, "the memory limit of {} MiB was reached", bytes.div_ceil(1 << 20))
             }
-            Limit::Size(clause) => f.write_str(clause),
+            Limit::Size(clause) | Limit::Outage(clause) => f.write_str(clause),
         }
     }
 }

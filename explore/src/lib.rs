@@ -25,6 +25,7 @@
 //! # Ok::<(), reglue_base::Error>(())
 //! ```
 
+mod cluster;
 mod compile;
 mod gpu;
 mod interpreter;
@@ -37,6 +38,7 @@ mod search;
 mod store;
 mod trace;
 
+pub use cluster::Cluster;
 pub use gpu::{Device, DeviceKind, devices};
 pub use interpreter::{Interpreter, Successor};
 pub use program::{

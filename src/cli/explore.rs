@@ -29,6 +29,8 @@ pub(super) struct Search {
     /// Where to explore
     #[arg(long, value_enum, default_value = "auto")]
     engine: EngineName,
+    #[command(flatten)]
+    ranks: super::cluster::Ranks,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -40,11 +42,13 @@ enum EngineName {
 
 impl Search {
     pub(super) fn options(&self) -> Result<Options> {
-        Ok(Options::from(match self.engine {
+        let mut options = Options::from(match self.engine {
             EngineName::Auto => Engine::Auto,
             EngineName::Cpu => Engine::Cpu,
             EngineName::Gpu => Engine::Gpu,
-        }))
+        });
+        options.cluster = self.ranks.cluster()?;
+        Ok(options)
     }
 }
 

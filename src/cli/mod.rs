@@ -1,5 +1,6 @@
 //! The command line: reads arguments, calls the library, prints the answer and picks the exit status.
 
+mod cluster;
 mod devices;
 mod explore;
 mod export;

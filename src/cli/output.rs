@@ -8,6 +8,8 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 #[derive(Clone, Copy)]
 pub(super) enum Status {
@@ -60,9 +62,17 @@ pub(super) fn tell(message: impl Display) {
     watch::aside(|| drop(writeln!(io::stderr(), "{message}")));
 }
 
+static WITHHELD: AtomicBool = AtomicBool::new(false);
+
+/// Leaves standard output empty, since another rank prints the answer.
+pub(super) fn withhold_answer() {
+    WITHHELD.store(true, Relaxed);
+}
+
 pub(super) fn print(outcome: Result<Answer>, progress: Progress, format: Format) -> Status {
     let Answer { status, text, json } = outcome.unwrap_or_else(|error| refuse(&error, progress));
     let text = match format {
+        _ if WITHHELD.load(Relaxed) => String::new(),
         Format::Text => text,
         Format::Json => format!("{json:#}"),
     };
@@ -92,6 +102,7 @@ fn refuse(error: &Error, progress: Progress) -> Answer {
                 Limit::Time(_) => "time",
                 Limit::Memory(_) => "memory",
                 Limit::Size(_) => "size",
+                Limit::Outage(_) => "outage",
             };
             let seen = json!({ "doing": doing, "states": states, "transitions": transitions });
             json!({ "limit": kind, "message": limit.to_string(), "seen": seen })

@@ -59,12 +59,12 @@ fn without_a_driver_only_the_gpu_engine_is_refused() {
         let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_reglue"));
         command.env("VK_DRIVER_FILES", "none.json").env("VK_ICD_FILENAMES", "none.json");
         let done = command.current_dir(folder.path("")).args(arguments).output().unwrap();
-        (done.status.code(), String::from_utf8([done.stdout, done.stderr].concat()).unwrap())
+        crate::support::Run::from(done)
     };
-    let (status, text) = run(&["explore", "m.slco", "--engine", "gpu"]);
-    assert!(status == Some(2) && text.contains("there is no Vulkan"), "{text}");
-    assert_eq!(run(&["devices"]).0, Some(1));
-    assert_eq!(run(&["explore", "m.slco"]).0, Some(0));
+    let refused = run(&["explore", "m.slco", "--engine", "gpu"]);
+    assert!(refused.status == 2 && refused.err.contains("there is no Vulkan"), "{refused:?}");
+    assert_eq!(run(&["devices"]).status, 1);
+    assert_eq!(run(&["explore", "m.slco"]).status, 0);
 }
 
 #[cfg(not(feature = "gpu"))]

@@ -1,5 +1,6 @@
 //! End-to-end tests: the built program, run on files.
 
+mod cluster;
 mod evidence;
 mod explore;
 mod export;

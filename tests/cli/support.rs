@@ -44,16 +44,22 @@ pub(crate) fn run(arguments: &[&str]) -> Run {
 }
 
 fn run_in(folder: &Path, arguments: &[&str]) -> Run {
-    let done = Command::new(env!("CARGO_BIN_EXE_reglue"))
+    Command::new(env!("CARGO_BIN_EXE_reglue"))
         .current_dir(folder)
         .args(arguments)
         .output()
-        .unwrap();
-    let text = |bytes| String::from_utf8(bytes).unwrap();
-    Run {
-        status: done.status.code().expect("ended by a signal"),
-        out: text(done.stdout),
-        err: text(done.stderr),
+        .unwrap()
+        .into()
+}
+
+impl From<std::process::Output> for Run {
+    fn from(done: std::process::Output) -> Self {
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Run {
+            status: done.status.code().expect("ended by a signal"),
+            out: text(done.stdout),
+            err: text(done.stderr),
+        }
     }
 }
 

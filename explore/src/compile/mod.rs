@@ -240,6 +240,18 @@ impl Batch {
         &self.marks[..self.states]
     }
 
+    /// How many of the states are deadlocks.
+    pub(crate) fn deadlocks(&self) -> u64 {
+        self.marks().iter().filter(|&marks| marks & DEADLOCK != 0).count() as u64
+    }
+
+    /// The least goal among the expanded `states`, with `false`, or else their least troubled one.
+    pub(crate) fn least_stop<'a>(&self, states: &'a [u64]) -> Option<(bool, &'a [u64])> {
+        let marked = self.marks().iter().zip(states.chunks_exact(states.len() / self.states));
+        let stops = marked.filter(|(marks, _)| *marks & (GOAL | TROUBLE) != 0);
+        stops.map(|(marks, state)| (marks & GOAL == 0, state)).min()
+    }
+
     /// A record for each transition.
     #[inline]
     pub(crate) fn records(&self) -> &[u64] {

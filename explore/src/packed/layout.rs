@@ -8,7 +8,7 @@ use std::ops::Range;
 pub(crate) const NARROW_BITS: u32 = 63;
 
 /// The bits of one variable. They never cross from one word into the next.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Field {
     pub(crate) word: u32,
     pub(crate) shift: u32,
@@ -77,7 +77,7 @@ pub(super) struct Run {
 /// The elements of an array that is indexed by computed values differ only in their place. They
 /// follow each other in one word or, if they are too many, fill words from bit 0, each word with
 /// [`Field::per_word`] of them.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Layout {
     fields: Vec<Field>,
     words: usize,

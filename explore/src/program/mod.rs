@@ -44,7 +44,7 @@ index_type! {
 /// Guarded steps over a state. A state is one `i32` for each variable.
 ///
 /// Control states, buffers and the elements of arrays are all variables.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Program {
     /// What a state consists of.
     pub variables: Vec<Variable>,
@@ -59,7 +59,7 @@ pub struct Program {
 }
 
 /// One value of the state.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Variable {
     /// What traces call it, such as `p.x` or `p.buffer[2]`.
     pub name: String,
@@ -70,7 +70,7 @@ pub struct Variable {
 }
 
 /// Consecutive variables with one range.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Array {
     /// What messages call it.
     pub name: String,
@@ -81,7 +81,7 @@ pub struct Array {
 }
 
 /// An atomic step.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Step {
     /// The front end's own number for the source of this step. Engines ignore it.
     pub origin: u32,

@@ -13,6 +13,11 @@ use crate::packed::Ranges;
 /// nothing takes little more memory than counting does.
 const HISTORY_BYTES: usize = 64 << 20;
 
+/// The bytes of levels that a first sweep keeps.
+pub(crate) fn history_allowance(job: &Job<'_>) -> usize {
+    if *job.goal == Goal::default() { 0 } else { HISTORY_BYTES }
+}
+
 /// `None` if this machine cannot run generated code.
 pub(crate) fn find(job: &Job<'_>, ranges: &mut Ranges<'_>) -> Limited<Option<Searched<Finding>>> {
     Ok(fit(job, ranges, &mut None::<Sweep>)?.map(|(finding, _)| finding))
@@ -35,9 +40,8 @@ pub(super) fn build(
 impl Sweeper for Option<Sweep> {
     fn sweep(&mut self, packed: Packed<'_>) -> Limited<(Counts, Option<Vec<u64>>)> {
         let Packed { job, layout, expander } = packed;
-        let allowance = if *job.goal == Goal::default() { 0 } else { HISTORY_BYTES };
         *self = None;
-        let sweep = self.insert(Sweep::run(job, expander, layout, allowance)?);
+        let sweep = self.insert(Sweep::run(job, expander, layout, history_allowance(job))?);
         Ok((sweep.counts, sweep.stop.clone()))
     }
 
@@ -49,6 +53,6 @@ impl Sweeper for Option<Sweep> {
             None => self.insert(Sweep::run(job, expander, layout, usize::MAX)?),
         };
         let history = sweep.history.take().expect("there was no bound on the history");
-        path_to(job, expander, &sweep.store, &history, stop)
+        path_to(packed, &sweep.store, &history, stop)
     }
 }

@@ -13,7 +13,7 @@ use rustc_hash::FxBuildHasher;
 use std::hash::BuildHasher;
 
 /// The result or, if the search took more than its effort, what it has learnt of the variables.
-pub(super) type Attempt<'a, T> = Result<Searched<T>, Box<Ranges<'a>>>;
+pub(crate) type Attempt<'a, T> = Result<Searched<T>, Box<Ranges<'a>>>;
 
 /// Unpacked states, numbered as they are met.
 struct Seen {
@@ -66,7 +66,7 @@ impl Seen {
     }
 }
 
-pub(super) fn find<'a>(job: &Job<'a>, effort: Option<u64>) -> Result<Attempt<'a, Finding>, Limit> {
+pub(crate) fn find<'a>(job: &Job<'a>, effort: Option<u64>) -> Result<Attempt<'a, Finding>, Limit> {
     search(job, effort, &mut Seen::new(&job.program.initial()), |_, _, _| {})
 }
 

@@ -3,23 +3,24 @@
 pub(crate) mod compiled;
 pub(crate) mod fit;
 pub(crate) mod graph;
-mod interpreted;
+pub(crate) mod interpreted;
 pub(crate) mod job;
 pub(crate) mod labels;
-mod sweep;
+pub(crate) mod sweep;
 #[cfg(test)]
 pub(crate) mod tests;
 pub(crate) mod way_back;
 
 pub(crate) use job::Job;
 
+use crate::cluster::{self, Cluster};
 use crate::gpu;
 use crate::packed::Ranges;
 use crate::program::{Expr, Program};
 use crate::trace::{ModelError, Trace};
 use fixedbitset::FixedBitSet;
 use interpreted::Attempt;
-use reglue_base::{Budget, Limit, Result};
+use reglue_base::{Budget, Diagnostic, Limit, Result};
 use reglue_lts::Lts;
 
 /// Where a search runs.
@@ -51,11 +52,13 @@ impl Engine {
 pub struct Options {
     /// Where.
     pub engine: Engine,
+    /// The other processes that make the same call. Together they count and find, on their CPUs.
+    pub cluster: Option<Cluster>,
 }
 
 impl From<Engine> for Options {
     fn from(engine: Engine) -> Self {
-        Options { engine }
+        Options { engine, cluster: None }
     }
 }
 
@@ -78,7 +81,7 @@ pub struct Counts {
 }
 
 /// The states that [`find`] looks for. Both conditions are false by default.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Goal {
     /// Any state in which this holds. No step is tried from it.
     pub state: Expr,
@@ -142,7 +145,13 @@ pub fn find(
     budget: &Budget,
 ) -> Result<Searched<Finding>> {
     let job = Job::new(program, goal, &[], budget);
-    search(&job, options, interpreted::find, [compiled::find, gpu::find])
+    match &options.cluster {
+        None => search(&job, options, interpreted::find, [compiled::find, gpu::find]),
+        Some(_) if options.engine == Engine::Gpu => {
+            Err(Diagnostic::error("a cluster explores on the CPU, not on a GPU").into())
+        }
+        Some(cluster) => cluster.0.find(&job),
+    }
 }
 
 /// Builds the LTS, and evaluates `predicates` in each of its states.
@@ -154,6 +163,9 @@ pub fn build(
     options: &Options,
     budget: &Budget,
 ) -> Result<Searched<StateSpace>> {
+    if options.cluster.is_some() {
+        return Err(cluster::no_graph().into());
+    }
     let goal = Goal::default();
     let job = Job::new(program, &goal, predicates, budget);
     search(&job, options, interpreted::build, [compiled::build, gpu::build])
@@ -162,7 +174,12 @@ pub fn build(
 /// A search over packed states. `None` if this machine cannot run generated code.
 type Large<T> = fn(&Job<'_>, &mut Ranges<'_>) -> Limited<Option<Searched<T>>>;
 
-/// Interprets for about as long as compiling would take, so that a small search pays for nothing.
+/// About as much interpreting as compiling would take.
+pub(crate) fn first_effort(job: &Job<'_>) -> u64 {
+    2000 + 100 * job.program.steps.len() as u64
+}
+
+/// Interprets at first, so that a small search pays for nothing.
 fn search<'a, T: Send>(
     job: &Job<'a>,
     options: &Options,
@@ -172,7 +189,7 @@ fn search<'a, T: Send>(
     if options.engine == Engine::Gpu {
         gpu::require(job)?;
     }
-    let mut effort = Some(2000 + 100 * job.program.steps.len() as u64);
+    let mut effort = Some(first_effort(job));
     loop {
         let mut ranges = match interpret(job, effort)? {
             Ok(_) if options.engine == Engine::Gpu && effort.is_some() => Box::new(job.sample()),

@@ -224,15 +224,12 @@ impl Worker {
     }
 
     fn note_marks(&mut self, level: &Level<'_>, states: &[u64]) {
-        for (&marks, state) in self.batch.marks().iter().zip(states.chunks_exact(level.words)) {
-            self.deadlocks += u64::from(marks & DEADLOCK != 0);
-            let candidate = (marks & GOAL == 0, state);
-            if marks & (GOAL | TROUBLE) != 0
-                && self.stop.as_ref().is_none_or(|stop| candidate < (stop.0, &stop.1))
-            {
-                self.stop = Some((candidate.0, state.to_vec()));
-                level.stopping.store(true, Relaxed);
-            }
+        self.deadlocks += self.batch.deadlocks();
+        if let Some(candidate) = self.batch.least_stop(states)
+            && self.stop.as_ref().is_none_or(|stop| candidate < (stop.0, &stop.1))
+        {
+            self.stop = Some((candidate.0, candidate.1.to_vec()));
+            level.stopping.store(true, Relaxed);
         }
     }
 
@@ -279,7 +276,7 @@ impl History {
 
 /// Makes room in `items` for `more`, within the budget and on huge pages.
 #[inline]
-pub(super) fn reserve<T: Copy>(
+pub(crate) fn reserve<T: Copy>(
     items: &mut Vec<T>,
     more: usize,
     budget: &Budget,

@@ -227,5 +227,5 @@ impl Bound {
 }
 
 pub(super) fn failed(cause: impl std::fmt::Display) -> Limit {
-    Limit::Size(format!("the GPU failed: {cause}"))
+    Limit::Outage(format!("the GPU failed: {cause}"))
 }

@@ -5,7 +5,7 @@
 use super::TRACING;
 use super::device::{Gpu, failed};
 use super::rounds::{Keep, Search};
-use crate::compile::{BATCH, Batch, GOAL, TROUBLE};
+use crate::compile::{BATCH, Batch};
 use crate::search::fit::{Packed, Sweeper};
 use crate::search::way_back::least_source;
 use crate::search::{Counts, Limited};
@@ -54,9 +54,7 @@ impl Sweeper for Levels<'_> {
         let level = self.fetch(packed, last..last + 1)?;
         let stop = least(&level, stride, |batch, states| {
             packed.expander.expand(states, batch, self.budget)?;
-            let marked = batch.marks().iter().zip(states.chunks_exact(stride));
-            let stops = marked.filter(|(marks, _)| *marks & (GOAL | TROUBLE) != 0);
-            Ok(stops.map(|(marks, state)| (marks & GOAL == 0, state)).min())
+            Ok(batch.least_stop(states))
         })?;
         Ok((counts, Some(stop.1.to_vec())))
     }
