@@ -7,11 +7,13 @@ mod inputs;
 mod jobs;
 mod library;
 mod measure;
+mod phases;
 mod plot;
 mod report;
 mod spin;
 
 use clap::Parser;
+use reglue::explore::Engine;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -35,6 +37,9 @@ struct Arguments {
     /// Draw the ratios in this file
     #[arg(long, value_name = "OUT.svg")]
     plot: Option<PathBuf>,
+    /// Instead, give this engine's rate on each model of --inputs, and the time of each phase
+    #[arg(long, value_parser = ["cpu", "gpu"])]
+    engine: Option<String>,
     /// Only name the jobs
     #[arg(long)]
     list: bool,
@@ -56,6 +61,12 @@ fn main() -> Result<()> {
     }
     if let [function, path] = &arguments.call[..] {
         return library::time(function, path.as_ref());
+    }
+    if let Some(engine) = &arguments.engine {
+        let engine = if engine == "gpu" { Engine::Gpu } else { Engine::Cpu };
+        let folder = arguments.inputs.unwrap_or_else(|| "benches/models".into());
+        let timeout = Duration::from_secs(arguments.timeout);
+        return phases::print(engine, &folder, &arguments.words, timeout);
     }
     let mut jobs =
         arguments.inputs.as_deref().map_or_else(|| Ok(jobs::generated()), jobs::in_folder)?;
