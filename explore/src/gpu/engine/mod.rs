@@ -34,7 +34,12 @@ pub(crate) fn require(job: &Job<'_>) -> reglue_base::Result<()> {
 }
 
 pub(super) fn has_card() -> bool {
-    adapters::chosen().is_ok_and(|it| adapters::describe(it).kind == DeviceKind::Discrete)
+    // Loading the drivers takes time and memory, and Linux shows without them that there is no card.
+    let exists = |node| std::path::Path::new(node).exists();
+    let possible = !cfg!(target_os = "linux")
+        || ["/dev/dri", "/dev/nvidiactl", "/dev/dxg"].map(exists).contains(&true);
+    possible
+        && adapters::chosen().is_ok_and(|it| adapters::describe(it).kind == DeviceKind::Discrete)
 }
 
 pub(crate) fn find(job: &Job<'_>, ranges: &mut Ranges<'_>) -> Limited<Option<Searched<Finding>>> {
