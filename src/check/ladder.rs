@@ -140,7 +140,7 @@ fn bind_goal(goal: &Goal, model: &Model) -> Result<Option<Bound>> {
     goal.properties().map(|properties| bind(model, properties)).transpose()
 }
 
-fn named(bound: Option<&Bound>) -> Named {
+pub(crate) fn named(bound: Option<&Bound>) -> Named {
     let predicates = || bound.iter().flat_map(|bound| &bound.predicates);
     Named {
         control_states: predicates()

@@ -21,6 +21,7 @@ mod reverify;
 mod text;
 
 pub use goal::Goal;
+pub(crate) use ladder::named;
 pub use ladder::{for_all_models, for_edit, for_model};
 pub use reglue_rules::components::Components;
 pub use reglue_rules::{GroupCheck, Observer, Outcome};

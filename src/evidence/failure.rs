@@ -6,7 +6,7 @@ use crate::check::{GroupCheck, Observer};
 use crate::relate::Difference;
 use crate::transform::RuleSystem;
 use reglue_base::{Budget, Diagnostic, Location, Result, Severity};
-use reglue_lts::{Lts, action_key};
+use reglue_lts::{Lts, Relation, action_key};
 use reglue_rules::{Arrow, Composed, Meaning, Member, Side};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -43,7 +43,8 @@ impl Failure {
             return Ok(None);
         };
         let words = Words::new(system, &group.members, observer);
-        let teller = Teller { system, members: &group.members, composed, words };
+        let teller =
+            Teller { system, members: &group.members, composed, relation: group.relation, words };
         let mut explanation = match story::find(&minimal, group.relation, budget)? {
             Some(story) => teller.tell(&story),
             None => Diagnostic::new(
@@ -83,6 +84,7 @@ struct Teller<'a> {
     system: &'a RuleSystem,
     members: &'a [Member],
     composed: &'a Composed,
+    relation: Relation,
     words: Words<'a>,
 }
 
@@ -109,7 +111,9 @@ impl Teller<'_> {
         let (side, other) = (story.side, opposite(story.side));
         let what = match &story.ending {
             Ending::Does(label) => {
-                format!("can {}, and the {other} side cannot", say(label, false))
+                let soon =
+                    if self.relation == Relation::Strong { " as its very next step" } else { "" };
+                format!("can {}{soon}, and the {other} side cannot", say(label, false))
             }
             Ending::Loses(label) if story.silently => {
                 format!("can no longer {}; the {other} side always can", say(label, false))

@@ -182,7 +182,9 @@ fn conditions(system: &RuleSystem, rules: &[usize]) -> Vec<Edit> {
     let mut edits = Vec::new();
     for &index in rules.iter().filter(|_| reglue_rules::slco::needs_network(system).is_none()) {
         let (mut all, mut whole) = (Vec::new(), Vec::new());
-        for arrow in &system.rules[index].left {
+        let on_channel =
+            |action: &Action| matches!(action, Action::Statement(it) if it.port().is_some());
+        for arrow in system.rules[index].left.iter().filter(|arrow| !on_channel(&arrow.action)) {
             for name in arrow.action.metavariables().into_iter().map(|name| format!("${name}")) {
                 let is_step = matches!(arrow.action, Action::Opaque(Term::Hole(_)));
                 whole.extend((is_step && !whole.contains(&name)).then(|| name.clone()));

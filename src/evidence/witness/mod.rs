@@ -76,11 +76,6 @@ impl Witness {
         matches!(self.explored, Reverification::ErrorAfter(..))
     }
 
-    /// How far it is from the most telling kind of witness.
-    fn blemishes(&self) -> usize {
-        self.unmet.len() + usize::from(self.is_by_error())
-    }
-
     /// Searches as [`witness`] does, in any format or in the given one.
     ///
     /// One that meets the application conditions, and needs no runtime error, is preferred.
@@ -97,21 +92,22 @@ impl Witness {
         let worlds = networks.iter().map(|world| world as &dyn World);
         let worlds = worlds.chain(machines.iter().map(|world| world as &dyn World));
         let mut searches: Vec<Search> = worlds.map(Search::new).collect();
-        let judge = Judge::new(transformation, goal, budget);
+        let half = budget.half();
+        let [judge, hurried] =
+            [budget, &half].map(|budget| Judge::new(transformation, goal, budget));
 
-        let mut best: Option<(&dyn World, Sketch, Witness)> = None;
+        let mut best: Option<(usize, &dyn World, Sketch)> = None;
         let (mut round, mut last) = (0, if searches.is_empty() { 0 } else { ROUNDS });
         while round < last {
             let turn = if round < HEAD_START { 0 } else { round % searches.len() };
             let search = &mut searches[turn];
-            match search.round(&judge) {
-                Ok(Some((sketch, found)))
-                    if best
-                        .as_ref()
-                        .is_none_or(|(.., best)| found.blemishes() < best.blemishes()) =>
+            // Some time is kept back for shrinking and confirming the witness in hand.
+            match search.round(if best.is_some() { &hurried } else { &judge }) {
+                Ok(Some((count, sketch)))
+                    if best.as_ref().is_none_or(|(least, ..)| count < *least) =>
                 {
-                    last = if found.blemishes() == 0 { round } else { round + ROUNDS_FOR_BETTER };
-                    best = Some((search.world, sketch, found));
+                    last = if count == 0 { round } else { round + ROUNDS_FOR_BETTER };
+                    best = Some((count, search.world, sketch));
                 }
                 Ok(_) => {}
                 Err(_) if best.is_some() => break,
@@ -119,8 +115,11 @@ impl Witness {
             }
             round += 1;
         }
-
-        Ok(best.map(|(world, sketch, found)| shrink::shrink(world, &judge, sketch, found)))
+        let Some((blemishes, world, sketch)) = best else { return Ok(None) };
+        let half = budget.half();
+        let smaller =
+            shrink::shrink(world, &Judge::new(transformation, goal, &half), sketch, blemishes);
+        judge.confirm(world, &smaller)
     }
 }
 

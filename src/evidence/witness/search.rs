@@ -3,11 +3,12 @@
 use super::sketch::Sketch;
 use super::trial::{Judge, Profile};
 use super::vary::{invent, vary};
-use super::{Witness, World, one_in, pick};
+use super::{World, one_in, pick};
 use fastrand::Rng;
 use rayon::prelude::*;
 use reglue_base::Result;
 use rustc_hash::FxHashSet;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 /// How many candidates a round has. They are tried on all cores, and taken in order.
 const ROUND: usize = 16;
@@ -32,24 +33,33 @@ impl<'a> Search<'a> {
         Search { world, rng: Rng::with_seed(1), kept: Vec::new(), tried: FxHashSet::default() }
     }
 
-    /// The best witness among some more candidates.
-    pub(super) fn round(&mut self, judge: &Judge) -> Result<Option<(Sketch, Witness)>> {
+    /// The best of some more candidates that seem to be witnesses, with its number of blemishes.
+    pub(super) fn round(&mut self, judge: &Judge) -> Result<Option<(usize, Sketch)>> {
         let mut candidates: Vec<Sketch> = (0..ROUND).map(|_| self.propose()).collect();
         candidates.retain(|sketch| self.tried.insert(sketch.clone()));
         candidates.sort_by_key(Sketch::size);
-        let world = self.world;
-        let profiles: Vec<_> =
-            candidates.par_iter().map(|sketch| judge.profile(world, sketch)).collect();
-        let mut best = None;
+        // Once one is as good as can be, those after it are not needed.
+        let (world, enough) = (self.world, AtomicUsize::new(usize::MAX));
+        let profiles = candidates.par_iter().enumerate().map(|(position, sketch)| {
+            if position > enough.load(Relaxed) {
+                return Ok(None);
+            }
+            let profile = judge.profile(world, sketch)?;
+            if profile.and_then(|profile| profile.blemishes()) == Some(0) {
+                enough.fetch_min(position, Relaxed);
+            }
+            Ok(profile)
+        });
+        let profiles: Vec<Result<_>> = profiles.collect();
+        let mut best: Option<(usize, Sketch)> = None;
         for (sketch, profile) in candidates.into_iter().zip(profiles) {
             let Some(profile) = profile? else { continue };
-            if profile.breaks()
-                && let Some(found) = judge.confirm(world, &sketch)?
-            {
-                if found.blemishes() == 0 {
-                    return Ok(Some((sketch, found)));
+            match profile.blemishes() {
+                Some(0) => return Ok(Some((0, sketch))),
+                Some(count) if best.as_ref().is_none_or(|(least, _)| count < *least) => {
+                    best = Some((count, sketch.clone()));
                 }
-                best = best.or(Some((sketch.clone(), found)));
+                _ => {}
             }
             self.keep(sketch, profile);
         }

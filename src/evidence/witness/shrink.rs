@@ -1,19 +1,19 @@
 //! Makes a witness smaller, until no single simplification leaves it one.
 
+use super::World;
 use super::sketch::{Part, Sketch};
 use super::trial::Judge;
-use super::{Witness, World};
 use reglue_rules::Action;
 use reglue_slco::syntax::Statement;
 use rustc_hash::FxHashSet;
 
-/// Each result is confirmed, and has no more blemishes than `found`.
+/// The result has no more blemishes than are `allowed`. It stops early if the judge's time runs out.
 pub(super) fn shrink(
     world: &dyn World,
     judge: &Judge,
     mut sketch: Sketch,
-    mut found: Witness,
-) -> Witness {
+    mut allowed: usize,
+) -> Sketch {
     let mut tried = FxHashSet::default();
     'smaller: loop {
         let mut candidates = simplifications(&sketch);
@@ -21,20 +21,16 @@ pub(super) fn shrink(
         candidates.sort_by_cached_key(weight);
         for candidate in candidates.into_iter().filter(|candidate| tried.insert(candidate.clone()))
         {
-            let confirmed = judge.profile(world, &candidate).and_then(|profile| match profile {
-                Some(profile) if profile.breaks() => judge.confirm(world, &candidate),
-                _ => Ok(None),
-            });
-            match confirmed {
-                Ok(Some(smaller)) if smaller.blemishes() <= found.blemishes() => {
-                    (sketch, found) = (candidate, smaller);
+            match judge.profile(world, &candidate).map(|profile| profile?.blemishes()) {
+                Ok(Some(count)) if count <= allowed => {
+                    (sketch, allowed) = (candidate, count);
                     continue 'smaller;
                 }
                 Ok(_) => {}
                 Err(_) => break,
             }
         }
-        return found;
+        return sketch;
     }
 }
 

@@ -5,14 +5,18 @@ use super::{Witness, World};
 use crate::check::{self, Goal, Reverification, Verdict};
 use crate::model::{Model, Slco};
 use crate::transform::{self, Bindings, Transformation};
-use crate::verify::{Property, bind};
+use crate::verify::{Bound, Property, bind};
 use reglue_base::{Budget, Error, Limit, Result, Source};
 use reglue_explore::Options;
 use reglue_logic::{Abstraction, System};
 use reglue_lts::{Label, Lts, Relation};
 use reglue_rules::Renaming;
 use rustc_hash::FxBuildHasher;
+use std::borrow::Cow;
 use std::hash::BuildHasher;
+
+/// How many states a candidate may have before it is transformed.
+const MOST_STATES: usize = 500;
 
 /// What a model shows of itself.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -31,19 +35,22 @@ pub(super) struct Profile {
     before: Traits,
     after: Traits,
     differ: bool,
-    meets_conditions: bool,
+    /// How many application conditions fail.
+    unmet: usize,
 }
 
 impl Profile {
-    pub(super) fn breaks(&self) -> bool {
-        self.before.holds & !self.after.holds != 0
+    /// How far it is from the most telling kind of witness, if it seems to be a witness at all.
+    pub(super) fn blemishes(&self) -> Option<usize> {
+        let breaks = self.before.holds & !self.after.holds != 0;
+        breaks.then_some(self.unmet + usize::from(self.after.fails))
     }
 
     /// Higher for a candidate that is likely to be nearer to a witness.
     pub(super) fn promise(&self) -> u32 {
         let differs = self.differ || self.before != self.after;
-        4 * u32::from(self.breaks() && !self.after.fails)
-            + 3 * u32::from(self.meets_conditions && !self.after.fails)
+        4 * u32::from(self.blemishes().is_some() && !self.after.fails)
+            + 3 * u32::from(self.unmet == 0 && !self.after.fails)
             + 3 * u32::from(differs)
             + 2 * u32::from(self.before.holds != 0)
             + self.before.sights.count_ones().min(3)
@@ -68,7 +75,7 @@ impl<'a> Judge<'a> {
         Judge { transformation, goal, abstraction, relation: goal.observer().relation, budget }
     }
 
-    /// `None` for a candidate that is not valid, has a runtime error, or is not changed by the transformation.
+    /// `None` for a candidate that is not valid, is large, has a runtime error, or is not changed by the transformation.
     pub(super) fn profile(&self, world: &dyn World, sketch: &Sketch) -> Result<Option<Profile>> {
         self.budget.check_time()?;
         let Some((model, bindings)) = world.build(sketch) else { return Ok(None) };
@@ -76,14 +83,24 @@ impl<'a> Judge<'a> {
     }
 
     fn compare(&self, model: &Model, bindings: &Bindings) -> Result<Option<Profile>> {
-        let applied = transform::apply(self.transformation, model, bindings, self.budget)?;
-        let reports = || applied.stages.iter().map(|(_, report)| report);
-        if !reports().any(|report| report.changed()) {
+        let bind = |model| self.goal.properties().map(|all| bind(model, all)).transpose();
+        let (bound, mut current, mut reports) = (bind(model)?, Cow::Borrowed(model), Vec::new());
+        let named = check::named(bound.as_ref());
+        for stage in &self.transformation.stages {
+            let (next, report) =
+                transform::apply_stage(stage, &current, bindings, &named, self.budget)?;
+            current = Cow::Owned(next);
+            reports.push(report);
+        }
+        if !reports.iter().any(|report| report.changed()) {
             return Ok(None);
         }
-        let Some((old, before)) = self.observe(model, &[])? else { return Ok(None) };
-        let renamings: Vec<&Renaming> = reports().rev().map(|report| &report.renaming).collect();
-        let (differ, mut after) = match self.observe(&applied.model, &renamings)? {
+        let small =
+            self.observe(model, bound, &[])?.filter(|(lts, _)| lts.state_count() <= MOST_STATES);
+        let Some((old, before)) = small else { return Ok(None) };
+        let renamings: Vec<&Renaming> =
+            reports.iter().rev().map(|report| &report.renaming).collect();
+        let (differ, mut after) = match self.observe(&current, bind(&current)?, &renamings)? {
             Some((new, after)) => {
                 (!reglue_bisim::related(old, new, self.relation, self.budget)?, after)
             }
@@ -96,7 +113,7 @@ impl<'a> Judge<'a> {
             before,
             after,
             differ,
-            meets_conditions: reports().all(|report| report.violations.is_empty()),
+            unmet: reports.iter().map(|report| report.violations.len()).sum(),
         };
         if self.assumes_fairness() {
             let found = self.check(model, bindings)?.reverification;
@@ -113,8 +130,12 @@ impl<'a> Judge<'a> {
     }
 
     /// The model's LTS as the goal sees it, unless it reaches a runtime error.
-    fn observe(&self, model: &Model, renamings: &[&Renaming]) -> Result<Option<(Lts, Traits)>> {
-        let bound = self.goal.properties().map(|all| bind(model, all)).transpose()?;
+    fn observe(
+        &self,
+        model: &Model,
+        bound: Option<Bound>,
+        renamings: &[&Renaming],
+    ) -> Result<Option<(Lts, Traits)>> {
         let (lts, predicates) = match model {
             Model::Lts(lts, _) => (lts.clone(), Vec::new()),
             _ => {
@@ -157,18 +178,19 @@ impl<'a> Judge<'a> {
 
     /// The witness, if the whole check finds the model violated. An SLCO model is read back from its text first.
     pub(super) fn confirm(&self, world: &dyn World, sketch: &Sketch) -> Result<Option<Witness>> {
-        let Some((mut model, bindings)) = world.build(sketch) else { return Ok(None) };
-        let confirmed = || {
-            if let Some(tree) = model.as_slco().map(Slco::syntax) {
-                model = Slco::parse(&Source::new("witness.slco", &tree.to_string()))?.into();
-            }
-            let found = self.check(&model, &bindings)?;
-            let reports = found.stages.into_iter().flat_map(|stage| stage.report);
-            let unmet = reports.flat_map(|report| report.violations).collect();
-            let explored = found.reverification.filter(|_| found.verdict == Verdict::Violated);
-            Ok(explored.map(|explored| Witness { model, bindings, unmet, explored }))
-        };
-        pass_over(confirmed())
+        let Some((model, bindings)) = world.build(sketch) else { return Ok(None) };
+        pass_over(self.confirm_model(model, bindings))
+    }
+
+    fn confirm_model(&self, mut model: Model, bindings: Bindings) -> Result<Option<Witness>> {
+        if let Some(tree) = model.as_slco().map(Slco::syntax) {
+            model = Slco::parse(&Source::new("witness.slco", &tree.to_string()))?.into();
+        }
+        let found = self.check(&model, &bindings)?;
+        let reports = found.stages.into_iter().flat_map(|stage| stage.report);
+        let unmet = reports.flat_map(|report| report.violations).collect();
+        let explored = found.reverification.filter(|_| found.verdict == Verdict::Violated);
+        Ok(explored.map(|explored| Witness { model, bindings, unmet, explored }))
     }
 }
 
