@@ -1,6 +1,7 @@
 //! Tries to make `check` say "preserved" where exploring both models says otherwise.
 
 mod machines;
+mod matching;
 mod mutate;
 mod networks;
 mod oracle;

@@ -27,8 +27,9 @@ pub(crate) fn model_for(rng: &mut Rng, system: &RuleSystem) -> (Model, Bindings)
         }
     }
 
-    // The context also has actions that the right side introduces, and now and then one that the left laws name.
-    let strays = system.rules.iter().flat_map(|rule| rule.arrows());
+    // The context may also have actions that the right side introduces, or that the left laws name.
+    let has_strays = one_in(rng, 3);
+    let strays = system.rules.iter().filter(|_| has_strays).flat_map(|rule| rule.arrows());
     let strays = strays.filter_map(|arrow| arrow.action.term());
     let strays: Vec<String> = strays.map(|term| fill(&term.to_string(), |_| "1".into())).collect();
     let context = |rng: &mut Rng| match rng.choice(&strays) {
@@ -36,15 +37,16 @@ pub(crate) fn model_for(rng: &mut Rng, system: &RuleSystem) -> (Model, Bindings)
         _ => pick(rng, &["c", "c", "e", "b", "tau"]).to_owned(),
     };
     let mut graphs: Vec<Graph> = (0..count).map(|_| Graph::new(rng, context)).collect();
-    let mut local = BTreeSet::new();
+    let (mut local, variety) = (BTreeSet::new(), rng.usize(1..=VALUES.len()));
     for (rule, &home) in system.rules.iter().zip(&homes) {
-        for _ in 0..pick(rng, &[0, 1, 1, 1, 1, 1, 1, 2, 2, 2, 2, 3]) {
+        for _ in 0..pick(rng, &[0, 1, 1, 1, 1, 1, 1, 1, 1, 2, 2, 3]) {
             let mut values = BTreeMap::new();
             for arrow in &rule.left {
                 let is_action =
                     arrow.action.term().is_some_and(|term| term.to_string().starts_with('$'));
                 for name in arrow.action.metavariables() {
-                    let value = if is_action { context(rng) } else { pick(rng, &VALUES).into() };
+                    let value =
+                        if is_action { context(rng) } else { pick(rng, &VALUES[..variety]).into() };
                     values.entry(name).or_insert(value);
                 }
             }
@@ -119,7 +121,7 @@ fn add_other_laws(
         for (label, name) in process.lts.labels().iter().filter(|(label, _)| *label != Label::TAU) {
             let is_governed = governed.contains(&(index, label));
             let is_fixed = is_governed || local.contains(&(index, name.to_owned()));
-            let is_free = !is_fixed || one_in(rng, 16);
+            let is_free = !is_fixed || one_in(rng, 24);
             if !is_governed && (!is_free || !one_in(rng, 4)) {
                 let renamed = is_free && one_in(rng, 4);
                 let result = if renamed { pick(rng, &["tau", "a", "h"]) } else { name };
@@ -140,7 +142,7 @@ fn add_other_laws(
                 .push(Law { participants, result: pick(rng, &["a", "b", "e", "tau"]).into() });
         }
     }
-    if !network.laws.is_empty() && one_in(rng, 16) {
+    if !network.laws.is_empty() && one_in(rng, 24) {
         network.laws.remove(rng.usize(..network.laws.len()));
     }
 }

@@ -10,6 +10,8 @@ pub(crate) struct Graph {
     pub(crate) edges: Vec<(u32, String, u32)>,
     /// The states that the context may lead into and out of.
     open: Vec<u32>,
+    /// Whether a planted pattern may break the match conditions.
+    careless: bool,
 }
 
 impl Graph {
@@ -23,7 +25,7 @@ impl Graph {
         for _ in 0..rng.u8(..=2) {
             edges.push((rng.u32(..states), context(rng), rng.u32(..states)));
         }
-        Graph { states, edges, open: (0..states).collect() }
+        Graph { states, edges, open: (0..states).collect(), careless: one_in(rng, 4) }
     }
 
     /// Adds one instance of the left pattern of `rule`, with what `value` gives for each metavariable.
@@ -40,16 +42,16 @@ impl Graph {
             if state.mark == Mark::New || (state.mark == Mark::Glue && !one_in(rng, 4)) {
                 images.push(near);
                 continue;
-            } else if one_in(rng, 20) {
+            } else if self.careless && one_in(rng, 6) {
                 images.push(rng.u32(..self.states));
                 continue;
             }
             self.states += 1;
             images.push(fresh);
-            if state.mark.is_in() || one_in(rng, 30) {
+            if state.mark.is_in() || (self.careless && one_in(rng, 8)) {
                 self.edges.push((near, context(rng), fresh));
             }
-            if state.mark.is_exit() || one_in(rng, 30) {
+            if state.mark.is_exit() || (self.careless && one_in(rng, 8)) {
                 self.edges.push((fresh, context(rng), pick(rng, &self.open)));
             }
             self.open.extend((state.mark == Mark::Glue).then_some(fresh));

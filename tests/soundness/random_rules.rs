@@ -79,6 +79,12 @@ pub(crate) fn unlinked(rng: &mut Rng) -> String {
     }
 }
 
+/// Rules that are likely to overlap.
+pub(crate) fn on_few_labels(rng: &mut Rng) -> String {
+    let actions = ["", "a", "a", "a", "$any", "d($x)", "d($y)"];
+    joined((0..rng.u8(1..=2)).map(|n| rule(rng, &format!("r{n}"), &[], &actions)), "")
+}
+
 fn on_the_right(rules: &str, old: &str, new: &str) -> String {
     let each = rules.lines().map(|line| match line.split_once(" right ") {
         Some((before, right)) => format!("{before} right {}\n", right.replace(old, new)),
@@ -160,6 +166,30 @@ pub(crate) fn guarded(rng: &mut Rng) -> String {
         );
     }
     text + "process lock { initial free  free -> taken { take }  taken -> free { give } }"
+}
+
+/// Systems that fail the check for one reason each, which chance seldom finds. Their mutants lie on both sides of that line.
+const NEAR_MISSES: [&str; 3] = [
+    // On the left the two take turns at their exits while `a` is on offer; on the right both are there at once.
+    "rule r0 { in i exit x left { i -> x { go } x -> y { down } y -> x { up } y -> x {} x -> z { fin } }
+                           right { i -> x { go } x -> w { fin } } }
+     rule r1 { in i exit x left { i -> y { go } y -> x { down } x -> y { up } y -> x {} y -> z { fin } }
+                           right { i -> x { go } x -> w { fin } } }
+     process offer { initial e  e -> f { go }  f -> f { go }  f -> e { fin }  f -> e {} }
+     laws left { r0.go * r1.go -> h  r0.down * r1.down -> h  r0.up * r1.up -> h  r0.fin * r1.fin -> a }
+     laws right { r0.go * r1.go * offer.go -> h  r0.fin * r1.fin * offer.fin -> a }",
+    // The receiver no longer compares the value.
+    "rule r0 { glue s, t left { s -> t { s($x) } } right { s -> t { s($x) } } }
+     rule r1 { glue s, t left { s -> t { s($y) } } right { s -> t { s($y) } } }
+     laws left { r0.s($v) * r1.s($v) -> a } laws right { r0.s($v) * r1.s($w) -> a }",
+    // The sender goes ahead while the receiver is elsewhere.
+    "rule r0 { in s exit t left { s -> t { s } } right { s -> t { put; u } } }
+     rule r1 { in s exit t left { s -> t { s } } right { s -> t { u } } }
+     laws left { r0.s * r1.s -> a } laws right { r0.put -> a  r0.u * r1.u -> tau }",
+];
+
+pub(crate) fn near_miss(rng: &mut Rng) -> String {
+    pick(rng, &NEAR_MISSES).into()
 }
 
 /// Pairs of patterns on statements: conditions, left, right. All lie between `s` and `t`.

@@ -227,6 +227,17 @@ fn rules_with_a_lock_on_networks() {
 }
 
 #[test]
+fn near_misses_on_networks() {
+    attack(
+        "near misses",
+        100,
+        &NETWORKS,
+        [0, 0],
+        stages(random_rules::near_miss, random_rules::unlinked),
+    );
+}
+
+#[test]
 fn rules_on_statements() {
     attack(
         "rules on statements",
