@@ -117,7 +117,7 @@ impl Tally {
         let system = match systems(rules).next() {
             Some(system) => system,
             None => {
-                stand_in = written(&random_rules::on_statements(rng)).unwrap().1;
+                stand_in = std::iter::repeat_with(|| written(&random_rules::on_statements(rng))).flatten().next().unwrap().1;
                 systems(&stand_in).next().unwrap()
             }
         };
