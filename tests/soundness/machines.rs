@@ -1,6 +1,6 @@
 //! Random SLCO models in which a rule system matches.
 //!
-//! Objects `p` and `q` each have machines `A` and `B`. A machine has `k`, `j` and `f` of its own, and shares `n` and `v`.
+//! Objects `p` and `q` each have a machine `A`, and perhaps more. A machine has `k`, `j`, `f` and `w` of its own, and shares `n` and `v`.
 
 use crate::plant::{Graph, fill};
 use crate::print::joined;
@@ -14,7 +14,22 @@ use reglue_slco::syntax::{Role, StatementKind};
 use std::collections::{BTreeMap, BTreeSet};
 
 const OBJECTS: [&str; 2] = ["p", "q"];
+const OWN_VARIABLES: &str = "variables Byte k Integer j := 1 Boolean f String w";
 const KINDS: [&str; 5] = ["sync", "sync", "async lossless", "async lossy", "async[2] lossless"];
+
+/// What a model has plenty of, since one application condition is about it.
+#[derive(Clone, Copy, PartialEq)]
+enum Hazard {
+    None,
+    /// Another machine reads and writes `n`.
+    Sharing,
+    /// A machine of `q` can tell by priority whether `p` is ready to send.
+    Ranks,
+    /// Two machines use one port.
+    Rivals,
+    /// Machines end.
+    Finals,
+}
 
 /// Writes random statements for one model.
 struct Writer {
@@ -22,6 +37,7 @@ struct Writer {
     types: Vec<&'static str>,
     /// One variable in so many is shared, or an array element.
     privacy: u32,
+    hazard: Hazard,
 }
 
 impl Writer {
@@ -56,7 +72,9 @@ impl Writer {
     }
 
     fn list(&self, rng: &mut Rng, received: bool) -> String {
-        let item = |_| match received {
+        let item = |ty: &&str| match received {
+            true if *ty == "String" => "w".into(),
+            false if *ty == "String" => pick(rng, &["w", "\"M\"", "\"on\""]).into(),
             true if one_in(rng, 8) => format!("[[{}]]", self.value(rng)),
             true => self.variable(rng),
             false => self.value(rng),
@@ -70,7 +88,7 @@ impl Writer {
 
     /// A statement of the given object. Between the two runs the channel `e`.
     fn statement(&self, rng: &mut Rng, object: usize) -> String {
-        match rng.u8(..16) {
+        match rng.u8(..if self.hazard == Hazard::Ranks { 24 } else { 16 }) {
             0 => pick(rng, &["", "true", "after 5 ms"]).into(),
             1..=4 => format!("do {}", pick(rng, &["a", "a", "b", "h"])),
             5..=7 => self.guard(rng),
@@ -79,6 +97,31 @@ impl Writer {
             _ if object == 0 => format!("send M({}) to E", self.list(rng, false)),
             _ => format!("receive M({}) from E", self.list(rng, true)),
         }
+    }
+
+    /// The statements of a transition outside the patterns, which often show the value of a variable.
+    fn context(&self, rng: &mut Rng, object: usize) -> String {
+        match rng.u8(..4) {
+            0 => format!("{} <> {}; do a", self.variable(rng), rng.u8(..3)),
+            _ => self.statement(rng, object),
+        }
+    }
+
+    /// A machine that no rule is planted in.
+    fn bystander(&self, rng: &mut Rng, object: usize) -> Option<String> {
+        let receive = format!("s0 -> s0 {{ receive M({}) from E }}", self.list(rng, true));
+        let transitions = match (self.hazard, object) {
+            (Hazard::Ranks, 1) => format!("{receive} 1: s0 -> s0 {{ do b }}"),
+            (Hazard::Sharing, 0) => {
+                format!(
+                    "s0 -> s0 {{ {}; do b }}",
+                    pick(rng, &["n := (n + 1) % 2", "n := 2", "n = 0", "n = 1"])
+                )
+            }
+            (_, 1) if rng.bool() => receive,
+            _ => return None,
+        };
+        Some(format!("Bystander {{ {OWN_VARIABLES} initial s0 transitions {transitions} }}"))
     }
 
     /// Values for the metavariables of a left pattern, by the place that each has.
@@ -130,9 +173,22 @@ pub(crate) fn model_for(rng: &mut Rng, system: &RuleSystem) -> Option<Model> {
     let replaced = &system.additions.replaced;
     let is_list = replaced.iter().any(|channel| channel.to_string().contains("..."));
     let arity = if is_list { pick(rng, &[0, 1, 1, 2]) } else { 1 };
+    let hazards = [
+        Hazard::None,
+        Hazard::None,
+        Hazard::Sharing,
+        Hazard::Sharing,
+        Hazard::Ranks,
+        Hazard::Rivals,
+        Hazard::Finals,
+    ];
+    let hazard = pick(rng, &hazards);
+    let types =
+        &["Byte", "Byte", "Byte", "Integer", "Boolean", "String"][..5 + usize::from(is_list)];
     let writer = Writer {
-        types: (0..arity).map(|_| pick(rng, &["Byte", "Byte", "Integer", "Boolean"])).collect(),
-        privacy: pick(rng, &[2, 4, 16, 64]),
+        hazard,
+        types: (0..arity).map(|_| pick(rng, types)).collect(),
+        privacy: if hazard == Hazard::Sharing { 2 } else { pick(rng, &[4, 64, 64]) },
     };
 
     let mut given = BTreeMap::<String, String>::new();
@@ -143,8 +199,11 @@ pub(crate) fn model_for(rng: &mut Rng, system: &RuleSystem) -> Option<Model> {
         let next = if together { 0 } else { owners.len() % 2 };
         *owners.entry(object).or_insert(next)
     };
-    let mut channels =
-        vec![format!("e({}) {} from p.E to q.E", writer.types.join(", "), pick(rng, &KINDS))];
+    let mut channels = vec![format!(
+        "e({}) {} from p.E to q.E",
+        writer.types.join(", "),
+        if hazard == Hazard::Ranks { "sync" } else { pick(rng, &KINDS) }
+    )];
     for (channel, name) in replaced.iter().zip(["c", "d", "g"]) {
         let mut bind = |pattern: &str, value: &str| match pattern.strip_prefix('$') {
             Some(metavariable) => given.entry(metavariable.into()).or_insert(value.into()).clone(),
@@ -165,44 +224,54 @@ pub(crate) fn model_for(rng: &mut Rng, system: &RuleSystem) -> Option<Model> {
     for rule in &system.rules {
         let object =
             rule.host.as_ref().map_or(usize::from(one_in(rng, 4)), |host| owner(&host.object));
-        let context = |rng: &mut Rng| writer.statement(rng, object);
+        let context = |rng: &mut Rng| writer.context(rng, object);
         let earlier = homes.iter().find(|(host, home, _)| (*host, *home) == (&rule.host, object));
         let machine = match earlier {
-            Some(&(_, _, machine)) if !one_in(rng, 12) => machine,
+            Some(&(_, _, machine)) if rule.host.is_some() || !one_in(rng, 6) => machine,
             _ => {
                 graphs[object].push(Graph::new(rng, context));
                 graphs[object].len() - 1
             }
         };
-        let times: &[u8] = if earlier.is_some() { &[0, 0, 1] } else { &[1, 1, 2] };
+        let is_first = earlier.is_none();
+        let times: &[usize] = if is_first { &[1, 1, 2] } else { &[0, 0, 1] };
         homes.push((&rule.host, object, machine));
-        for _ in 0..pick(rng, times) {
-            let machine = if one_in(rng, 24) { rng.usize(..graphs[object].len()) } else { machine };
+        let mut places = vec![machine; pick(rng, times)];
+        if hazard == Hazard::Rivals && is_first && rng.bool() {
+            places.push(graphs[object].len());
+            graphs[object].push(Graph::new(rng, context));
+        }
+        for machine in places {
             let mut values = given.clone();
             writer.instance(rng, rule, object, &mut values);
             graphs[object][machine].plant(rng, rule, |name| values[name].clone(), context);
         }
     }
     for (object, graphs) in graphs.iter_mut().enumerate() {
-        if graphs.is_empty() || one_in(rng, 3) {
-            graphs.push(Graph::new(rng, |rng| writer.statement(rng, object)));
+        if graphs.is_empty() || one_in(rng, 8) {
+            graphs.push(Graph::new(rng, |rng| writer.context(rng, object)));
         }
     }
 
-    let (ranks, ends) = (one_in(rng, 4), one_in(rng, 6));
-    let classes = graphs.iter().zip(ports).zip(["P", "Q"]).map(|((graphs, ports), name)| {
-        let machines =
-            graphs.iter().zip('A'..).map(|(graph, name)| machine(rng, name, graph, ranks, ends));
-        format!(
-            "{name} {{ variables Byte n Byte[2] v {} ports {} state machines {} }}",
-            // An added variable must not capture one of these.
-            "Byte data bit phase tag",
-            joined(ports, " "),
-            joined(machines, "\n")
-        )
-    });
+    let (ranks, ends) = (one_in(rng, 5), hazard == Hazard::Finals);
+    let classes = graphs.iter().zip(ports).zip(["P", "Q"]).enumerate().map(
+        |(object, ((graphs, ports), name))| {
+            let bystander = writer.bystander(rng, object);
+            let machines = graphs
+                .iter()
+                .zip('A'..)
+                .map(|(graph, name)| machine(rng, name, graph, ranks, ends));
+            format!(
+                "{name} {{ variables Byte n Byte[2] v {} ports {} state machines {} }}",
+                // An added variable must not capture one of these.
+                "Byte data bit phase tag",
+                joined(ports, " "),
+                joined(machines.chain(bystander), "\n")
+            )
+        },
+    );
     let text = format!(
-        "model Random {{ actions a b h classes {} objects p : P(), q : Q(){} channels {} }}",
+        "model Random {{ actions a b h classes {} Spare {{ }} objects p : P(), q : Q(){} channels {} }}",
         joined(classes, "\n"),
         if one_in(rng, 8) { ", r : P(n := 1)" } else { "" },
         channels.join("\n")
@@ -234,7 +303,7 @@ fn machine(rng: &mut Rng, name: char, graph: &Graph, ranks: bool, ends: bool) ->
         format!("{priority}s{source} -> s{target} {{ {statement} }}")
     });
     format!(
-        "{name} {{ variables Byte k Integer j := 1 Boolean f initial s0 states {} {} transitions\n{} }}",
+        "{name} {{ {OWN_VARIABLES} initial s0 states {} {} transitions\n{} }}",
         joined(states, " "),
         if ends { format!("final s{last}") } else { String::new() },
         joined(transitions, "\n")

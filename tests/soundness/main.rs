@@ -8,6 +8,7 @@ mod oracle;
 mod plant;
 mod print;
 mod random_rules;
+mod traps;
 mod trials;
 
 use fastrand::Rng;

@@ -132,7 +132,17 @@ fn add_other_laws(
             free.extend(is_free.then_some((index, label)));
         }
     }
-    for _ in 0..free.len() {
+    // Actions of one name fire together, so that the context of one rule can wait for that of another.
+    if rng.bool() {
+        let mut by_name = BTreeMap::<&str, Vec<_>>::new();
+        for &(process, label) in &free {
+            let name = network.processes[process].lts.labels().name(label);
+            by_name.entry(name).or_default().push((process, label));
+        }
+        let joint = by_name.into_values().filter(|participants| participants.len() > 1);
+        network.laws.extend(joint.map(|participants| Law { participants, result: "b".into() }));
+    }
+    for _ in 0..free.len() / 2 {
         let mut participants: Vec<_> = (0..rng.u8(2..=3)).map(|_| pick(rng, &free)).collect();
         participants.sort();
         participants.dedup_by_key(|(process, _)| *process);

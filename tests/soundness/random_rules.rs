@@ -82,7 +82,8 @@ pub(crate) fn unlinked(rng: &mut Rng) -> String {
 /// Rules that are likely to overlap.
 pub(crate) fn on_few_labels(rng: &mut Rng) -> String {
     let actions = ["", "a", "a", "a", "$any", "d($x)", "d($y)"];
-    joined((0..rng.u8(1..=2)).map(|n| rule(rng, &format!("r{n}"), &[], &actions)), "")
+    let idle = if one_in(rng, 8) { "rule idle { glue s left {} right {} }" } else { "" };
+    joined((0..rng.u8(1..=2)).map(|n| rule(rng, &format!("r{n}"), &[], &actions)), "") + idle
 }
 
 fn on_the_right(rules: &str, old: &str, new: &str) -> String {
@@ -168,16 +169,31 @@ pub(crate) fn guarded(rng: &mut Rng) -> String {
     text + "process lock { initial free  free -> taken { take }  taken -> free { give } }"
 }
 
-/// Systems that fail the check for one reason each, which chance seldom finds. Their mutants lie on both sides of that line.
-const NEAR_MISSES: [&str; 3] = [
-    // On the left the two take turns at their exits while `a` is on offer; on the right both are there at once.
-    "rule r0 { in i exit x left { i -> x { go } x -> y { down } y -> x { up } y -> x {} x -> z { fin } }
-                           right { i -> x { go } x -> w { fin } } }
+/// On the left the two take turns at their exits while `a` is on offer; on the right both are there at once.
+pub(crate) const TURNS_AT_THE_EXITS: &str = "
+     rule r0 { in i exit x left { i -> x { go } x -> y { down } y -> x { up } y -> x {} x -> z { fin } }
+                           right { i -> x { go } x -> w { fin } x -> x { up } } }
      rule r1 { in i exit x left { i -> y { go } y -> x { down } x -> y { up } y -> x {} y -> z { fin } }
-                           right { i -> x { go } x -> w { fin } } }
-     process offer { initial e  e -> f { go }  f -> f { go }  f -> e { fin }  f -> e {} }
+                           right { i -> x { go } x -> w { fin } x -> x { up } } }
+     process offer { initial e  e -> f { go }  f -> f { go }  f -> f { up }  f -> e { fin }  f -> e {} }
      laws left { r0.go * r1.go -> h  r0.down * r1.down -> h  r0.up * r1.up -> h  r0.fin * r1.fin -> a }
-     laws right { r0.go * r1.go * offer.go -> h  r0.fin * r1.fin * offer.fin -> a }",
+     laws right { r0.go * r1.go * offer.go -> h  r0.up * r1.up * offer.up -> h
+                  r0.fin * r1.fin * offer.fin -> a }";
+
+/// Each opaque step now needs a lock, so the two can no longer fire together.
+pub(crate) const LOCKED_OPAQUE_STEPS: &str = "
+     rule r0 { in s exit t opaque o left { s -> t { o } s -> s {} }
+               right { s -> g { take } g -> s { give } g -> t { o; give } } }
+     rule r1 { in s exit t opaque o left { s -> t { o } s -> s {} }
+               right { s -> g { take } g -> s { give } g -> t { o; give } } }
+     process lock { initial e  e -> e { take; give } }
+     laws right { r0.take * lock.take -> tau  r0.give * lock.give -> tau
+                  r1.take * lock.take -> tau  r1.give * lock.give -> tau }";
+
+/// Systems that fail the check for one reason each, which chance seldom finds. Their mutants lie on both sides of that line.
+const NEAR_MISSES: [&str; 4] = [
+    TURNS_AT_THE_EXITS,
+    LOCKED_OPAQUE_STEPS,
     // The receiver no longer compares the value.
     "rule r0 { glue s, t left { s -> t { s($x) } } right { s -> t { s($x) } } }
      rule r1 { glue s, t left { s -> t { s($y) } } right { s -> t { s($y) } } }
@@ -277,9 +293,14 @@ pub(crate) fn with_additions(rng: &mut Rng) -> String {
     let mut parts = vec![format!("replace channel $c({ty}) {old} from $p.$Out to {far}.$In")];
     let direct = format!("add channel $c({ty}) {new} from $p.$Out to {far}.$In");
     let buffered = "label receive($c, $m...) stands for comm($c, $m...)  label $c stands for tau";
-    match rng.u8(..6) {
-        0 => {
-            let early = pick(rng, &["[data := $e$L]; send $S(data) to $Out", "send $S($e$L) to $Out; [data := $e$L]"]);
+    match rng.u8(..7) {
+6 => {
+    // Right only if the value never changes.
+    let once = format!("[not kept; data := {sent}; kept := true]; send {signal}(data) to $Out }} s -> t {{ [kept]; send {signal}(data) to $Out");
+    sender = format!("rule sender in $p.$A {{ in s exit t left {{ s -> t {{ {send} }} }} right {{ s -> t {{ {once} }} }} }}\n");
+    parts.extend([direct, format!("add to $p {{ variables {ty} data Boolean kept := false }}")]);
+}
+0 => { let early = pick(rng, &["[data := $e$L]; send $S(data) to $Out", "send $S($e$L) to $Out; [data := $e$L]"]);
             let early = early.replace("$e$L", sent).replace("$S", signal);
             sender = on_the_right(&sender, &send, &early);
             parts.extend([direct, format!("add to $p {{ variables {ty} data }}")]);

@@ -65,11 +65,18 @@ impl Family {
         let some = |rng: &mut Rng, all: &[&'static str], count| -> Vec<_> {
             (0..count).filter_map(|_| rng.choice(all).copied()).collect()
         };
-        let named = if rng.bool() { 2 } else { 0 };
+        let named = pick(rng, &[0, 0, 2, 4]);
         let (actions, predicates) = (some(rng, self.actions, 4), some(rng, self.predicates, named));
         let vocabulary = Vocabulary { actions: &actions, predicates: &predicates };
         let relation = pick(rng, &Relation::ALL);
-        let formula = vocabulary.formula_needing(rng, relation);
+        let mut formula = vocabulary.formula_needing(rng, relation);
+        // The more that a property names, the more of the state spaces is compared.
+        if relation != Relation::Traces && rng.bool() {
+            let steps = actions.iter().map(|action| format!("<true*.{action}>true"));
+            let reached =
+                steps.chain(predicates.iter().map(|predicate| format!("<true*>{predicate}")));
+            formula = format!("({formula}) && {}", print::joined(reached, " && "));
+        }
         Goal::Properties(Properties::parse_text(&formula).unwrap())
     }
 }
@@ -117,7 +124,11 @@ impl Tally {
         let system = match systems(rules).next() {
             Some(system) => system,
             None => {
-                stand_in = std::iter::repeat_with(|| written(&random_rules::on_statements(rng))).flatten().next().unwrap().1;
+                stand_in = std::iter::repeat_with(|| written(&random_rules::on_statements(rng)))
+                    .flatten()
+                    .next()
+                    .unwrap()
+                    .1;
                 systems(&stand_in).next().unwrap()
             }
         };
@@ -197,7 +208,7 @@ fn stages(
 fn unlinked_rules_on_networks() {
     attack(
         "unlinked rules",
-        400,
+        300,
         &NETWORKS,
         [0, 0],
         stages(random_rules::unlinked, random_rules::unlinked),
@@ -208,7 +219,7 @@ fn unlinked_rules_on_networks() {
 fn linked_rules_on_networks() {
     attack(
         "linked rules",
-        400,
+        200,
         &NETWORKS,
         [0, 0],
         stages(random_rules::linked, random_rules::unlinked),
@@ -219,7 +230,7 @@ fn linked_rules_on_networks() {
 fn rules_with_a_lock_on_networks() {
     attack(
         "rules with a lock",
-        200,
+        150,
         &NETWORKS,
         [0, 0],
         stages(random_rules::guarded, random_rules::unlinked),
@@ -230,7 +241,7 @@ fn rules_with_a_lock_on_networks() {
 fn near_misses_on_networks() {
     attack(
         "near misses",
-        100,
+        300,
         &NETWORKS,
         [0, 0],
         stages(random_rules::near_miss, random_rules::unlinked),
@@ -289,7 +300,7 @@ fn family_of(transformation: &Transformation) -> &'static Family {
 fn the_library() {
     let (library, mut tally, mut applied) = (library(), Tally::default(), BTreeSet::new());
     let mut turns = library.iter().cycle();
-    for_each_seed(8 * library.len() as u64, |rng| {
+    for_each_seed(5 * library.len() as u64, |rng| {
         let entry = turns.next().unwrap();
         let family = family_of(&entry.1);
         let goal = family.goal(rng);
@@ -298,7 +309,7 @@ fn the_library() {
     tally.demand("the library", [0, 0]);
     let idle: Vec<_> =
         library.iter().map(|(name, _)| name).filter(|name| !applied.contains(name)).collect();
-    eprintln!("never applied: {idle:?}");
+    assert!(idle.is_empty(), "these never changed a model: {idle:?}");
 }
 
 #[test]
@@ -307,7 +318,7 @@ fn mutants_of_the_library() {
     library.retain(|(_, rules)| {
         matches!(&rules.stages[..], [Stage::Rules(system)] if system.left_laws.is_empty())
     });
-    attack("mutants of the library", 200, &MACHINES, [0, 0], |rng| vec![pick(rng, &library).1]);
+    attack("mutants of the library", 100, &MACHINES, [0, 0], |rng| vec![pick(rng, &library).1]);
 }
 
 #[test]
