@@ -28,6 +28,21 @@ impl Renaming {
         Some(label.clone())
     }
 
+    /// Whether a pair may take `label` in a model but not here, since the string `"M"` and `name($signal)` may be one value there.
+    pub(crate) fn depends_on_signals(&self, label: &Term) -> bool {
+        let is_text =
+            |value: &Term| named_signal(value).is_some() || value.to_string().starts_with('"');
+        let any_text = |new: &Term| {
+            let Term::Node(kind, values) = new else { return new.clone() };
+            let open = |value: &Term| {
+                if is_text(value) { Term::Hole("text".into()) } else { value.clone() }
+            };
+            Term::Node(kind.clone(), values.iter().map(open).collect())
+        };
+        let mut earlier = self.pairs.iter().take_while(|(new, _)| !terms::is_instance(new, label));
+        earlier.any(|(new, _)| terms::may_meet(&any_text(new), label))
+    }
+
     /// The old label that a label of a model stands for.
     pub fn old_label(&self, label: &str) -> String {
         let term = terms::of_label(label);

@@ -204,7 +204,7 @@ impl RuleSystem {
         let rules = (0..self.rules.len()).map(Member::Rule);
         let members: Vec<Member> =
             rules.chain((0..self.processes.len()).map(Member::Process)).collect();
-        if !self.additions.is_empty() {
+        if !self.additions.is_empty() && !members.is_empty() {
             return vec![members];
         }
         let position = |member| match member {

@@ -7,6 +7,9 @@ use reglue_lts::Term;
 use reglue_slco::Scope;
 use reglue_slco::syntax::{BinaryOp, Expr, Name, Role, Statement, StatementKind, UnaryOp};
 
+/// A guard with more is not split, since each part is compared with every other.
+const MAX_ORS: usize = 16;
+
 /// How far the patterns may be changed.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Effort {
@@ -74,6 +77,12 @@ pub(super) fn patterns(
         }
     }
     patterns
+}
+
+fn count_ors(guard: &Expr) -> usize {
+    let mut count = 0;
+    guard.walk(&mut |part| count += usize::from(matches!(part, Expr::Binary(BinaryOp::Or, ..))));
+    count
 }
 
 fn is_same(a: &[Action], b: &[Action]) -> bool {
@@ -165,7 +174,9 @@ impl<'a> Facts<'a> {
             return vec![Does::Opaque(vec![Action::Statement(statement)])];
         };
         let guards = match guard {
-            Some(guard) if split => self.disjuncts(guard).into_iter().map(Some).collect(),
+            Some(guard) if split && count_ors(guard) <= MAX_ORS => {
+                self.disjuncts(guard).into_iter().map(Some).collect()
+            }
             guard => vec![guard.cloned()],
         };
         let step = |guard: Option<Expr>| {

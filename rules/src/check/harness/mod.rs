@@ -27,6 +27,9 @@ use reglue_base::Budget;
 use reglue_lts::Relation;
 use reglue_slco::syntax::ChannelKind;
 
+/// Each message that the left side can hold takes a token of its own.
+const MAX_HELD: u64 = 64;
+
 pub(super) fn build(
     system: &RuleSystem,
     observer: &Observer,
@@ -52,12 +55,20 @@ pub(super) fn build(
         .zip(&patterns)
         .map(|(rule, patterns)| extend(rule, patterns, true))
         .collect();
-    let held_on_the_left: u32 = (system.additions.replaced.iter())
+    let held_on_the_left: u64 = (system.additions.replaced.iter())
         .map(|channel| match channel.kind {
             ChannelKind::Synchronous => 0,
-            ChannelKind::Buffered { capacity, .. } => capacity << u32::from(channel.two_way),
+            ChannelKind::Buffered { capacity, .. } => {
+                u64::from(capacity) << u32::from(channel.two_way)
+            }
         })
         .sum();
+    if held_on_the_left > MAX_HELD {
+        let reason = format!(
+            "the check handles replaced channels that hold at most {MAX_HELD} messages in all"
+        );
+        return Err(system.at.clone().warning(reason).into());
+    }
     // One more is the current token, and one more is free.
     let turns = if held_on_the_left == 0 { 1 } else { held_on_the_left as usize + 2 };
     // To choose a free token, the context must know the state of the left side, which a trace does not tell.

@@ -48,7 +48,9 @@ impl<'a> Reader<'a> {
     }
 
     pub(super) fn see(&self, label: &Term) -> Seen {
-        let Some(old) = self.renaming.read(label) else {
+        let Some(old) =
+            self.renaming.read(label).filter(|_| !self.renaming.depends_on_signals(label))
+        else {
             return Seen::Exactly(label.clone(), usize::MAX);
         };
         let old = renaming::map_names(&old, |signal| Term::Hole(format!("name of {signal}")));
