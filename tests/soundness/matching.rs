@@ -193,7 +193,7 @@ fn application_is_the_pushout_at_a_greedy_set_of_matches() {
         (0..rng.u8(..4)).for_each(|_| mutate::system(rng, &mut system));
         let text = print::system("t", &system);
         let Ok(rules) = oracle::transformation(&text) else { return };
-let Stage::Rules(system) = &rules.stages[0] else { unreachable!("it is no sequence") };
+        let Stage::Rules(system) = &rules.stages[0] else { unreachable!("it is no sequence") };
         let context = |rng: &mut fastrand::Rng| pick(rng, &["a", "a", "tau", "d(1)"]).to_owned();
         let mut graph = Graph::new(rng, context);
         for _ in 0..rng.u8(..=2) {

@@ -278,18 +278,35 @@ pub(crate) fn on_statements(rng: &mut Rng) -> String {
     }
 }
 
+/// A refinement of a channel whose sends and receives lie in random patterns.
+pub(crate) fn on_uses_in_patterns(rng: &mut Rng) -> String {
+    with_additions(rng, |rng, head, statement| {
+        rule(rng, head, &[statement], &["", "a", "h", "$s", "$y := $b"])
+    })
+}
+
+/// A refinement of a channel that matches each send and receive alone.
+pub(crate) fn on_single_uses(rng: &mut Rng) -> String {
+    with_additions(rng, |rng, head, statement| {
+        let marks = pick(rng, &["in s exit t", "in s glue t", "glue s, t"]);
+        format!(
+            "rule {head} {{ {marks} left {{ s -> t {{ {statement} }} }} right {{ s -> t {{ {statement} }} }} }}\n"
+        )
+    })
+}
+
 /// Refinements of a channel, and variables and machines added to an object, in shapes that the library lacks.
-pub(crate) fn with_additions(rng: &mut Rng) -> String {
+fn with_additions(rng: &mut Rng, rule: fn(&mut Rng, &str, &str) -> String) -> String {
     let (ty, sent, stored) = pick(rng, &[("$T", "$e", "$x"), ("$T...", "$e...", "$x...")]);
     let kinds = ["sync", "async lossless", "async lossy", "async[2] lossless"];
     let (old, signal) = (pick(rng, &kinds), pick(rng, &["M", "$M"]));
     let new = if one_in(rng, 3) { pick(rng, &kinds) } else { old };
     let send = format!("send {signal}({sent}) to $Out");
     let receive = format!("receive {signal}({stored}{}) from $In", pick(rng, &["", " | $g"]));
-    let others = ["", "a", "h", "$s", "$y := $b"];
+
     let far = pick(rng, &["$q", "$q", "$q", "$p"]);
-    let mut sender = rule(rng, "sender in $p.$A", &[&send], &others);
-    let mut receiver = rule(rng, &format!("receiver in {far}.$B"), &[&receive], &others);
+    let mut sender = rule(rng, "sender in $p.$A", &send);
+    let mut receiver = rule(rng, &format!("receiver in {far}.$B"), &receive);
     let mut parts = vec![format!("replace channel $c({ty}) {old} from $p.$Out to {far}.$In")];
     let direct = format!("add channel $c({ty}) {new} from $p.$Out to {far}.$In");
     let buffered = "label receive($c, $m...) stands for comm($c, $m...)  label $c stands for tau";

@@ -186,6 +186,56 @@ fn a_value_that_no_longer_passes_through_the_type_of_its_channel() {
 }
 
 #[test]
+fn a_string_that_is_the_name_of_a_signal() {
+    let rules = r#"
+        replace channel $c($T) sync from $p.$Out to $q.$In  add channel $c($T) sync from $p.$Out to $q.$In
+        add channel log(String) sync from $q.Log to $p.Log  add to $p { variables String text }
+        rule sender in $p { in s exit t left { s -> t { send $M($v) to $Out } }
+                            right { s -> t { send $M($v) to $Out; receive Note(text) from Log } } }
+        rule receiver in $q { in s exit t left { s -> t { receive $M($x) from $In } }
+                              right { s -> t { receive $M($x) from $In; send Note("M") to Log } } }
+        label comm(log, Note, name($signal)) stands for a"#;
+    let machines =
+        ["s -> t {} t -> u { send M(0) to E }", "s -> t {} t -> u { receive M(k) from E }"];
+    assert_breaks(rules, &slco([&machines[..1], &machines[1..]], SYNCHRONOUS), NEVER_A);
+}
+
+#[test]
+fn rules_at_the_limits_get_an_answer() {
+    let ors = ["$g"; 400].join(" or ");
+    for (rules, passes) in [
+        ("add object spare { }".to_owned(), true),
+        (
+            "replace channel $c($T) async[4000000000] lossless between $p.$Out and $q.$In
+          rule r in $p { glue s left { s -> s { send M($v) to $Out } } right {} }"
+                .to_owned(),
+            false,
+        ),
+        (
+            format!("rule r {{ glue s left {{ s -> s {{ {ors} }} }} right {{ s -> s {{ a }} }} }}"),
+            false,
+        ),
+    ] {
+        let transformation =
+            oracle::transformation(&format!("transformation t {{ {rules} }}")).unwrap();
+        assert_eq!(
+            oracle::passes_for_all_models(&transformation, &goal(NEVER_A)),
+            passes,
+            "{rules}"
+        );
+    }
+}
+
+#[test]
+fn a_label_on_a_channel_that_the_check_knows_by_another_name_is_refused() {
+    let text = format!("transformation t {{ {ACKNOWLEDGE} label send(c_ack, Ack) stands for a }}");
+    assert!(
+        oracle::transformation(&text)
+            .is_err_and(|error| error.to_string().contains("added channel"))
+    );
+}
+
+#[test]
 fn a_silent_step_before_a_named_state() {
     let [before, after] = ["s -> t { do a }", "s -> t { do a; true }"]
         .map(|machine| slco([&[machine], &[""]], SYNCHRONOUS));

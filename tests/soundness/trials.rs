@@ -10,7 +10,6 @@ use reglue::transform::{self, BUILT_IN, Bindings, RuleSystem, Stage, Transformat
 use reglue::verify::Properties;
 use reglue_logic::random::Vocabulary;
 use reglue_lts::random::for_each_seed;
-use std::collections::BTreeSet;
 
 /// One kind of model, with what properties may say of it.
 struct Family {
@@ -210,7 +209,7 @@ fn unlinked_rules_on_networks() {
         "unlinked rules",
         300,
         &NETWORKS,
-        [0, 0],
+        [50, 2],
         stages(random_rules::unlinked, random_rules::unlinked),
     );
 }
@@ -221,7 +220,7 @@ fn linked_rules_on_networks() {
         "linked rules",
         200,
         &NETWORKS,
-        [0, 0],
+        [25, 1],
         stages(random_rules::linked, random_rules::unlinked),
     );
 }
@@ -232,7 +231,7 @@ fn rules_with_a_lock_on_networks() {
         "rules with a lock",
         150,
         &NETWORKS,
-        [0, 0],
+        [35, 0],
         stages(random_rules::guarded, random_rules::unlinked),
     );
 }
@@ -243,7 +242,7 @@ fn near_misses_on_networks() {
         "near misses",
         300,
         &NETWORKS,
-        [0, 0],
+        [8, 1],
         stages(random_rules::near_miss, random_rules::unlinked),
     );
 }
@@ -254,7 +253,7 @@ fn rules_on_statements() {
         "rules on statements",
         400,
         &MACHINES,
-        [0, 0],
+        [20, 4],
         stages(random_rules::on_statements, random_rules::on_statements),
     );
 }
@@ -265,8 +264,19 @@ fn rules_that_replace_channels() {
         "replaced channels",
         200,
         &MACHINES,
-        [0, 0],
-        stages(random_rules::with_additions, random_rules::on_statements),
+        [3, 0],
+        stages(random_rules::on_uses_in_patterns, random_rules::on_statements),
+    );
+}
+
+#[test]
+fn single_sends_and_receives_on_replaced_channels() {
+    attack(
+        "single sends and receives",
+        150,
+        &MACHINES,
+        [5, 0],
+        stages(random_rules::on_single_uses, random_rules::on_statements),
     );
 }
 
@@ -298,18 +308,21 @@ fn family_of(transformation: &Transformation) -> &'static Family {
 
 #[test]
 fn the_library() {
-    let (library, mut tally, mut applied) = (library(), Tally::default(), BTreeSet::new());
-    let mut turns = library.iter().cycle();
-    for_each_seed(5 * library.len() as u64, |rng| {
-        let entry = turns.next().unwrap();
+    let (library, mut tally) = (library(), Tally::default());
+    let mut changes_a_model = |rng: &mut Rng, entry: &Written| {
         let family = family_of(&entry.1);
         let goal = family.goal(rng);
-        applied.extend(tally.try_on_models(rng, family, entry, &goal).then_some(&entry.0));
+        tally.try_on_models(rng, family, entry, &goal)
+    };
+    for entry in &library {
+        let is_applied = (0..200).any(|seed| changes_a_model(&mut Rng::with_seed(seed), entry));
+        assert!(is_applied, "`{}` never changed a model", entry.0);
+    }
+    for_each_seed(100, |rng| {
+        let entry = rng.choice(&library).unwrap();
+        changes_a_model(rng, entry);
     });
-    tally.demand("the library", [0, 0]);
-    let idle: Vec<_> =
-        library.iter().map(|(name, _)| name).filter(|name| !applied.contains(name)).collect();
-    assert!(idle.is_empty(), "these never changed a model: {idle:?}");
+    tally.demand("the library", [8, 4]);
 }
 
 #[test]
@@ -318,7 +331,7 @@ fn mutants_of_the_library() {
     library.retain(|(_, rules)| {
         matches!(&rules.stages[..], [Stage::Rules(system)] if system.left_laws.is_empty())
     });
-    attack("mutants of the library", 100, &MACHINES, [0, 0], |rng| vec![pick(rng, &library).1]);
+    attack("mutants of the library", 100, &MACHINES, [15, 0], |rng| vec![pick(rng, &library).1]);
 }
 
 #[test]
@@ -331,8 +344,8 @@ fn edits_by_hand() {
         };
         let mut tree = before.as_slco().unwrap().syntax().clone();
         for _ in 0..rng.u8(1..=2) {
-            let class = rng.choice(&mut tree.classes).unwrap();
-            let machine = rng.choice(&mut class.machines).unwrap();
+            let machines = tree.classes.iter_mut().flat_map(|class| &mut class.machines);
+            let machine = rng.choice(machines.collect::<Vec<_>>()).unwrap();
             mutate::machine(rng, machine);
         }
         let Ok(after) = reglue_slco::Model::from_syntax(tree).map(Model::from) else { return };
@@ -341,5 +354,5 @@ fn edits_by_hand() {
             [print::model(&before), print::model(&after), print::goal(&goal)]
         });
     });
-    tally.demand("edits by hand", [0, 0]);
+    tally.demand("edits by hand", [0, 25]);
 }
