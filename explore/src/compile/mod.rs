@@ -159,6 +159,9 @@ impl<'a> Expander<'a> {
         budget: &Budget,
     ) -> Result<(), Limit> {
         let count = self.begin(states, batch);
+        if count == 0 {
+            return Ok(());
+        }
         let Batch { marks, classes, output, .. } = batch;
         let mut run = |kernels: Range<usize>, positions: Positions<'_>, marks: &mut _| {
             kernels.into_iter().try_for_each(|kernel| {
