@@ -1,6 +1,6 @@
 //! Ranks on threads of this process, linked over loopback, against the search of one rank.
 
-use crate::program::{Binary, Expr, Var};
+use crate::program::{Binary, Expr, Step, Var};
 use crate::search::tests::{counters, essence};
 use crate::{Cluster, Engine, Goal, Options, find, random};
 use reglue_base::{Budget, Error, Limit};
@@ -65,6 +65,18 @@ fn levels_of_many_rounds_give_the_trace_of_one_machine() {
         let expected = search(&Engine::Cpu.into());
         assert!(on_ranks(2, |_, options| search(options)).iter().all(|found| *found == expected));
     }
+}
+
+#[test]
+fn a_trace_crosses_levels_of_which_a_rank_has_no_wide_state() {
+    let mut program = counters(2, 4, 9);
+    let from_each = |step: &Step| {
+        [0, 1, 2, 3].map(|at| Step { from: vec![(Var(10 * step.origin), at)], ..step.clone() })
+    };
+    program.steps = program.steps.iter().flat_map(from_each).collect();
+    let goal = Goal::state(Expr::all([0, 10].map(|at| Expr::binary(Binary::Eq, Var(at), 3))));
+    let found = on_ranks(4, |_, options| find(&program, &goal, options, &Budget::default()));
+    assert!(found.into_iter().all(|found| essence(&found.unwrap()).1 == Some(6)));
 }
 
 #[test]
