@@ -152,11 +152,8 @@ fn other_commands(jobs: &mut Vec<Job>, step: usize, size: &str) {
         ),
         ("apply lts", vec!["apply", pad, &aut, "-o", "out.aut"], copying(&aut, "out.aut")),
         ("apply slco", vec!["apply", pad, &ring, "-o", "out.slco"], copying(&ring, "out.slco")),
-        ("explain rules", vec!["explain", &broadcast, "-o", "out.html"], vec![]),
         ("export promela", vec!["export", &ring, "--to", "promela", "-o", "out.pml"], vec![]),
         ("export java", vec!["export", &ring, "--to", "java", "-o", "java"], vec![]),
-        ("fmt slco", vec!["fmt", &ring, "--check"], vec![]),
-        ("lint slco", vec!["lint", &ring], vec![]),
     ];
     jobs.extend(
         table
@@ -164,7 +161,11 @@ fn other_commands(jobs: &mut Vec<Job>, step: usize, size: &str) {
             .map(|(name, arguments, rivals)| job(format!("{name} {size}"), &arguments, rivals)),
     );
     if size == "small" {
-        jobs.push(job("test built-in small".into(), &["test"], vec![]));
+        jobs.push(job(
+            "test built-in small".into(),
+            &["test", concat!(env!("CARGO_MANIFEST_DIR"), "/transformations")],
+            vec![],
+        ));
     }
     for function in library::FUNCTIONS {
         let file = if matches!(function, "explore" | "verify") { &slco } else { &aut };
