@@ -28,7 +28,11 @@ pub(crate) fn search(model: &Path, states: u64, timeout: Duration) -> Result<Mea
             options.split_whitespace().partition(|option| option.starts_with("-D"));
         let fastest = if defines.contains(&"-DBFS") { "-DNOCOMP" } else { "-DNOBOUNDCHECK" };
         let flags = ["-O2", "-w", "-fwrapv", "-DSAFETY", "-DNOREDUCE", "-DNOFAIR", fastest];
-        prepare(Command::new("cc").args(flags).args(defines).args(["-o", "pan", "pan.c"]))?;
+        match prepare(Command::new("cc").args(flags).args(defines).args(["-o", "pan", "pan.c"])) {
+            // SPIN has no breadth-first search for models with hidden variables.
+            Err(_) if !found.is_empty() => continue,
+            compiled => compiled?,
+        }
         let mut pan = Command::new(crate::inputs::folder().join("pan"));
         found.push(measure(
             pan.env("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1").args(["-c0", "-n"]).args(settings),

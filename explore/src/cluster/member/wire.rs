@@ -30,17 +30,32 @@ pub(super) struct Wire {
     zeros: usize,
     /// Once the socket has closed, the zeros that timely is still to get.
     owed: Option<usize>,
+    /// Zeros that have been read, and that timely gets from its next read.
+    held: usize,
 }
 
 impl Wire {
     pub(super) fn new(socket: &TcpStream, name: String, health: &Arc<Health>) -> io::Result<Self> {
         socket.set_read_timeout(Some(SILENCE))?;
-        Ok(Wire { socket: socket.try_clone()?, name, health: health.clone(), zeros: 0, owed: None })
+        Ok(Wire {
+            socket: socket.try_clone()?,
+            name,
+            health: health.clone(),
+            zeros: 0,
+            owed: None,
+            held: 0,
+        })
     }
 }
 
 impl Read for Wire {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.held > 0 {
+            let count = buffer.len().min(self.held);
+            self.held -= count;
+            buffer[..count].fill(0);
+            return Ok(count);
+        }
         let how = loop {
             match self.socket.read(buffer).map_err(|cause| cause.kind()) {
                 Ok(read @ 1..) => {
@@ -48,7 +63,11 @@ impl Read for Wire {
                     let zeros = last.take_while(|&&byte| byte == 0).count();
                     let before = if zeros == read { self.zeros } else { 0 };
                     self.zeros = CLOSING_ZEROS.min(before + zeros);
-                    return Ok(read);
+                    // On a closing header, timely waits for the socket's end before it passes on what came in the same read.
+                    if zeros == CLOSING_ZEROS && read > zeros {
+                        self.held = zeros;
+                    }
+                    return Ok(read - self.held);
                 }
                 Err(ErrorKind::Interrupted) => {}
                 Err(ErrorKind::WouldBlock | ErrorKind::TimedOut) => {
