@@ -1,5 +1,6 @@
 //! The command line: reads arguments, calls the library, prints the answer and picks the exit status.
 
+mod apply;
 mod cluster;
 mod devices;
 mod explore;
@@ -37,6 +38,8 @@ enum Command {
     #[command(flatten)]
     Transform(transform::Command),
     #[command(flatten)]
+    Apply(apply::Command),
+    #[command(flatten)]
     Suite(suite::Command),
     #[command(flatten)]
     Verify(verify::Command),
@@ -54,6 +57,7 @@ impl Command {
     fn run(self, budget: &Budget) -> Result<Answer> {
         match self {
             Command::Transform(command) => command.run(budget),
+            Command::Apply(command) => command.run(budget),
             Command::Suite(command) => command.run(budget),
             Command::Verify(command) => command.run(budget),
             Command::Explore(command) => command.run(budget),

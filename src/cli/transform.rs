@@ -1,7 +1,7 @@
-//! The `check` and `apply` commands, and the arguments that name a transformation.
+//! The `check` command, and the arguments that name a transformation.
 
 use super::explore::Search;
-use super::model::{ModelFile, Reader};
+use super::model::Reader;
 use super::output::{self, Answer};
 use super::verify::{DiagramOption, PropertyOption};
 use reglue::check::{self, Goal, Settings, Verdict};
@@ -18,21 +18,6 @@ pub(super) enum Command {
     #[command(after_help = "Examples:\n  reglue check pad --formula deadlock_free\n  \
         reglue check split_composite --property models/lock.mcf --model models/lock.slco")]
     Check(Box<Check>),
-    /// Write the transformed model, in the format of the input
-    #[command(
-        after_help = "Example: reglue apply sync_to_async models/producer_consumer.slco -o buffered.slco"
-    )]
-    Apply {
-        /// A .rules file, or the name of a built-in transformation
-        rules: PathBuf,
-        #[command(flatten)]
-        model: ModelFile,
-        /// Where to write it; the components of a network go beside it
-        #[arg(short, long, value_name = "OUT")]
-        output: PathBuf,
-        #[command(flatten)]
-        choice: Choice,
-    },
 }
 
 #[derive(clap::Args)]
@@ -119,18 +104,6 @@ impl Command {
     pub(super) fn run(self, budget: &Budget) -> Result<Answer> {
         match self {
             Command::Check(check) => check.run(budget),
-            Command::Apply { rules, model, output, choice } => {
-                let transformation = choice.read(&rules)?;
-                let applied = transform::apply(
-                    &transformation,
-                    &model.read(budget)?,
-                    &choice.bindings(),
-                    budget,
-                )?;
-                output::warn(applied.warnings());
-                applied.model.write(&output)?;
-                Ok(Answer::new(true, &applied))
-            }
         }
     }
 }
