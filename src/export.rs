@@ -3,7 +3,7 @@
 use crate::explore::Options;
 use crate::model::Model;
 use crate::trace::{Mover, Run, RuntimeError, Stepper, program_for_steps};
-use reglue_base::{Budget, Diagnostic, Result, write_whole};
+use reglue_base::{Budget, Diagnostic, Drafts, Result, is_standard_stream, write_whole};
 use reglue_export::{Claims, cover, draw, java, pictures};
 use reglue_logic::Properties;
 use reglue_slco::Model as Slco;
@@ -72,16 +72,23 @@ pub enum Content {
 impl Content {
     /// Writes the file, or the files into the folder, at `path`. Returns the files.
     pub fn write(&self, path: &Path) -> Result<Vec<PathBuf>> {
-        let save = |path: PathBuf, text: &str| {
-            write_whole(&path, |out| out.write_all(text.as_bytes())).map(|()| path)
-        };
         match self {
-            Content::File(text) => Ok(vec![save(path.into(), text)?]),
+            Content::File(text) => {
+                write_whole(path, |out| out.write_all(text.as_bytes())).map(|()| vec![path.into()])
+            }
+            Content::Folder(_) if is_standard_stream(path) => {
+                Err(Diagnostic::error("several files cannot go to standard output").into())
+            }
             Content::Folder(files) => {
                 std::fs::create_dir_all(path).map_err(|cause| {
                     Diagnostic::error(format!("cannot make the folder {}: {cause}", path.display()))
                 })?;
-                files.iter().map(|(name, text)| save(path.join(name), text)).collect()
+                let mut drafts = Drafts::default();
+                for (name, text) in files {
+                    drafts.write(&path.join(name), |out| out.write_all(text.as_bytes()))?;
+                }
+                drafts.publish()?;
+                Ok(files.iter().map(|(name, _)| path.join(name)).collect())
             }
         }
     }
@@ -192,9 +199,13 @@ pub fn cover(model: &Model, options: &Options, budget: &Budget) -> Result<Explor
             Err(error) => Err(error),
             Ok(lts) => {
                 let (paths, taken) = cover::edges(&lts, budget)?;
+                let process = match model {
+                    Model::Lts(_, origin) => origin.process_name(),
+                    _ => "state".into(),
+                };
                 let missed = lts.transitions().zip(taken).filter(|(_, taken)| !taken).map(
                     |((source, edge), _)| Mover {
-                        machine: "state".into(),
+                        machine: process.clone(),
                         from: source.to_string(),
                         to: edge.target.to_string(),
                         statement: Some(lts.labels().name(edge.label).into()),

@@ -33,6 +33,26 @@ pub enum Format {
 }
 
 impl Format {
+    /// What a file in this format is called.
+    pub fn extension(self) -> &'static str {
+        match self {
+            Format::Slco(_) => "slco",
+            Format::Exp => "exp",
+            Format::Aut => "aut",
+        }
+    }
+
+    /// Refuses the name of an output if it says another format. It may say another version of SLCO.
+    pub fn check_name(self, path: &Path) -> Result<()> {
+        if Format::of(path).is_none_or(|named| named.extension() == self.extension()) {
+            return Ok(());
+        }
+        let message = format!("the name {} is for another format", path.display());
+        Err(Diagnostic::error(message)
+            .help(format!("this is written as .{}", self.extension()))
+            .into())
+    }
+
     /// The format that a file's name stands for, in any case.
     pub fn of(path: &Path) -> Option<Self> {
         let name = path.file_name()?.to_string_lossy().to_ascii_lowercase();
@@ -63,7 +83,7 @@ impl Model {
 
     /// Reads a file, or standard input if the path is `-`.
     pub fn read_with(path: &Path, reading: &Reading, budget: &Budget) -> Result<Self> {
-        let piped = path == Path::new("-");
+        let piped = reglue_base::is_standard_stream(path);
         let text = || Source::read(path);
         match Format::of(path).or(reading.format).or(piped.then_some(Format::Aut)) {
             Some(Format::Slco(dialect)) => {
@@ -109,8 +129,8 @@ impl Model {
         match self {
             Model::Slco(model) => Cow::Borrowed(model.program()),
             Model::Network(network, _) => Cow::Owned(Program::from_network(network)),
-            Model::Lts(lts, _) => {
-                let alone = Process { name: "state".into(), lts: lts.clone() };
+            Model::Lts(lts, origin) => {
+                let alone = Process { name: origin.process_name(), lts: lts.clone() };
                 Cow::Owned(Program::from_network(&alone.into()))
             }
         }
@@ -129,26 +149,15 @@ impl Model {
     ///
     /// A network's components go beside it, as `STEM.N.aut`.
     pub fn write(&self, path: &Path) -> Result<()> {
-        match (self, Format::of(path).unwrap_or(self.format())) {
-            (Model::Slco(model), Format::Slco(dialect)) => {
-                let text = model.syntax().print(dialect)?;
+        self.format().check_name(path)?;
+        match self {
+            Model::Slco(model) => {
+                let text =
+                    model.syntax().print(Dialect::of(path).unwrap_or(model.syntax().dialect))?;
                 reglue_base::write_whole(path, |out| out.write_all(text.as_bytes()))
             }
-            (Model::Network(network, origin), Format::Exp) => {
-                exp::save(network, path, &origin.files).map(drop)
-            }
-            (Model::Lts(lts, _), Format::Aut) => aut::save(lts, path),
-            _ => {
-                let message = format!("the name {} is for another format", path.display());
-                let extension = match self.format() {
-                    Format::Slco(_) => "slco",
-                    Format::Exp => "exp",
-                    Format::Aut => "aut",
-                };
-                Err(Diagnostic::error(message)
-                    .help(format!("this model is written as .{extension}"))
-                    .into())
-            }
+            Model::Network(network, origin) => exp::save(network, path, &origin.files).map(drop),
+            Model::Lts(lts, _) => aut::save(lts, path),
         }
     }
 }

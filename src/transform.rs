@@ -18,7 +18,7 @@ pub use reglue_rules::{Condition, Library, Report, RuleSystem, Settings, Stage, 
 use crate::model::{Model, Origin};
 use reglue_base::{Budget, Diagnostic, Result, Source};
 use reglue_explore::{Options, Program};
-use reglue_lts::{Label, Lts, Network, Process, Term};
+use reglue_lts::{Label, Lts, Network, Process};
 use reglue_rules::slco::{self, Named};
 use serde::ser::{Serialize, SerializeMap, Serializer};
 use std::borrow::Cow;
@@ -126,7 +126,7 @@ pub(crate) fn apply_stage(
             Err(pass.at.clone().error("this pass applies only to SLCO models").into())
         }
         (Stage::Rules(system), Model::Network(_, origin) | Model::Lts(_, origin)) => {
-            refuse_ambiguous_i(system, origin)?;
+            refuse_silent_names(system, origin)?;
             let old = as_network(model).expect("it is made of LTSs");
             let (new, report) = reglue_rules::network::apply(system, &old, bindings, budget)?;
             let origin = Origin { warnings: Vec::new(), ..origin.clone() };
@@ -140,24 +140,17 @@ pub(crate) fn apply_stage(
     }
 }
 
-fn refuse_ambiguous_i(system: &RuleSystem, origin: &Origin) -> Result<()> {
-    let is_i = |term: &Term| origin.silent_i && *term == Term::leaf("i");
+fn refuse_silent_names(system: &RuleSystem, origin: &Origin) -> Result<()> {
     let arrows = system
         .rules
         .iter()
         .flat_map(|rule| rule.arrows())
         .chain(system.processes.iter().flat_map(|process| &process.arrows));
-    let in_arrows =
-        arrows.filter(|arrow| arrow.action.term().is_some_and(is_i)).map(|arrow| &arrow.at);
-    let in_laws = system
-        .left_laws
-        .iter()
-        .chain(&system.right_laws)
-        .filter(|law| is_i(&law.result))
-        .map(|law| &law.at);
-    let Some(place) = in_arrows.chain(in_laws).next() else { return Ok(()) };
-    let problem = place.clone().error("`i` is ambiguous: this model uses it as the silent label");
-    Err(problem.help("write `tau`, or make `i` visible with `--silent tau`").into())
+    let in_arrows = arrows.filter_map(|arrow| Some((arrow.action.term()?, &arrow.at)));
+    let in_laws =
+        system.left_laws.iter().chain(&system.right_laws).map(|law| (&law.result, &law.at));
+    let mut named = in_arrows.chain(in_laws);
+    Ok(named.try_for_each(|(term, place)| origin.refuse_silent_name(&term.to_string(), place))?)
 }
 
 /// An LTS is a network of one process.

@@ -99,8 +99,7 @@ impl Budget {
 
     fn check_memory(&self, more: u64) -> Result<(), Limit> {
         static MACHINE: OnceLock<u64> = OnceLock::new();
-        let allowed =
-            self.memory.unwrap_or_else(|| *MACHINE.get_or_init(|| installed_memory() / 10 * 9));
+        let allowed = self.memory.unwrap_or_else(|| *MACHINE.get_or_init(default_memory));
         let resident = about_this_process(sysinfo::Process::memory).unwrap_or(0);
         if resident.saturating_add(more) > allowed { Err(Limit::Memory(allowed)) } else { Ok(()) }
     }
@@ -118,13 +117,17 @@ impl Budget {
     }
 }
 
-fn installed_memory() -> u64 {
+fn default_memory() -> u64 {
     let machine = System::new().map_or(u64::MAX, |mut system| {
         system.refresh_memory();
         system.total_memory()
     });
     let container = about_this_process(sysinfo::Process::cgroup_limits).flatten();
-    container.map_or(machine, |limits| limits.total_memory.min(machine))
+    share_of(machine, container.map(|limits| limits.total_memory))
+}
+
+fn share_of(machine: u64, container: Option<u64>) -> u64 {
+    container.map_or(machine, |container| container.min(machine)) / 10 * 9
 }
 
 fn about_this_process<T>(ask: impl FnOnce(&sysinfo::Process) -> T) -> Option<T> {
@@ -146,6 +149,13 @@ mod tests {
         assert!(spent.within(hour).check_time().is_err() && spent.half().check_time().is_err());
         assert!(Budget::default().within(Duration::ZERO).check_time().is_err());
         assert!(Budget::default().half().within(hour).half().check_time().is_ok());
+    }
+
+    #[test]
+    fn the_memory_limit_is_the_containers_and_not_the_hosts() {
+        assert_eq!(share_of(64_000, Some(2000)), 1800);
+        assert_eq!(share_of(64_000, Some(u64::MAX)), 57_600);
+        assert_eq!(share_of(64_000, None), 57_600);
     }
 
     #[test]

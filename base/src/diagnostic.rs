@@ -115,15 +115,18 @@ impl fmt::Display for Diagnostic {
         };
         let mut group = Group::with_title(level.primary_title(&self.message));
         let mut kind = AnnotationKind::Primary;
-        for marks in self.marks.chunk_by(|(a, _), (b, _)| a.source.path() == b.source.path()) {
+        for marks in
+            self.marks.chunk_by(|(a, _), (b, _)| std::ptr::eq(a.source.text(), b.source.text()))
+        {
             let source = &marks[0].0.source;
-            let text = source.text();
+            let shown = around(source.text(), marks.iter().map(|(place, _)| place.span));
+            let text = &source.text()[shown.range()];
             let mut snippet = Snippet::source(text)
                 .path(source.path().to_string_lossy())
-                .line_start(source.first_line());
+                .line_start(source.line_of(shown.start));
             for (place, caption) in marks {
-                let range = text.floor_char_boundary(place.span.start)
-                    ..text.ceil_char_boundary(place.span.end);
+                let range = text.floor_char_boundary(place.span.start - shown.start)
+                    ..text.ceil_char_boundary(place.span.end.saturating_sub(shown.start));
                 snippet = snippet.annotation(
                     kind.span(range).label((!caption.is_empty()).then_some(caption.as_str())),
                 );
@@ -134,6 +137,16 @@ impl fmt::Display for Diagnostic {
         group = group.elements(self.help.iter().map(|advice| Level::HELP.message(advice)));
         f.write_str(&Renderer::plain().render(&[group]))
     }
+}
+
+/// The lines that `spans` lie in, and one on either side. Drawing takes time for all the text that it is given.
+fn around(text: &str, spans: impl Iterator<Item = Span> + Clone) -> Span {
+    let start = text.floor_char_boundary(spans.clone().map(|span| span.start).min().unwrap_or(0));
+    let end = text.ceil_char_boundary(spans.map(|span| span.end.max(start)).max().unwrap_or(0));
+    Span::new(
+        text[..start].rmatch_indices('\n').nth(1).map_or(0, |(at, _)| at + 1),
+        text[end..].match_indices('\n').nth(1).map_or(text.len(), |(at, _)| end + at + 1),
+    )
 }
 
 impl Serialize for Diagnostic {

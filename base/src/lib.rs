@@ -3,6 +3,7 @@
 mod budget;
 mod diagnostic;
 mod error;
+mod input;
 mod output;
 mod source;
 mod suggest;
@@ -10,6 +11,7 @@ mod suggest;
 pub use budget::{Budget, Limit, Progress};
 pub use diagnostic::{Diagnostic, Severity};
 pub use error::{Error, Result};
-pub use output::write_whole;
+pub use input::{is_standard_stream, open, unreadable};
+pub use output::{Drafts, write_whole, wrote_standard_output};
 pub use source::{Location, Source, Span};
 pub use suggest::nearest;

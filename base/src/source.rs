@@ -1,10 +1,14 @@
 //! Text that a user wrote, and places in it.
 
-use crate::{Diagnostic, Result};
+use crate::{Diagnostic, Result, open, unreadable};
 use std::fmt;
+use std::io::Read;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
+
+/// The longest text that is read whole. `.aut` files are not.
+const MOST_MIB: u64 = 256;
 
 /// A range of bytes in a [`Source`]. The default, empty at 0, marks generated syntax.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -46,22 +50,33 @@ impl Source {
 
     /// Some lines of a file that is too large to keep, starting at `first_line`.
     pub fn excerpt(path: impl Into<PathBuf>, text: &str, first_line: usize) -> Self {
-        let text = text.strip_prefix('\u{feff}').unwrap_or(text).to_owned();
+        let mut text = text.strip_prefix('\u{feff}').unwrap_or(text).to_owned();
+        // A CR alone ends a line, and so a comment. No position moves.
+        if text.match_indices('\r').any(|(at, _)| !text[at..].starts_with("\r\n")) {
+            let lines: Vec<_> = text.split("\r\n").map(|line| line.replace('\r', "\n")).collect();
+            text = lines.join("\r\n");
+        }
         Source(Arc::new(Text { path: path.into(), text, first_line, line_ends: OnceLock::new() }))
     }
 
-    /// Reads a UTF-8 file, or standard input if the path is `-`.
+    /// Reads a text file, or standard input if the path is `-`.
     pub fn read(path: &Path) -> Result<Self> {
-        let piped = path == Path::new("-");
-        let text = if piped {
-            std::io::read_to_string(std::io::stdin())
-        } else {
-            std::fs::read_to_string(path)
-        };
-        let text = text.map_err(|cause| {
-            Diagnostic::error(format!("cannot read {}: {cause}", path.display()))
-        })?;
-        Ok(Self::new(path, &text))
+        let mut bytes = Vec::new();
+        let read = open(path)?.take((MOST_MIB << 20) + 1).read_to_end(&mut bytes);
+        if read.map_err(|cause| unreadable(path, &cause))? as u64 > MOST_MIB << 20 {
+            let message = format!("{} is longer than {MOST_MIB} MiB", path.display());
+            return Err(Diagnostic::error(message).into());
+        }
+        match std::str::from_utf8(&bytes) {
+            Ok(text) => Ok(Self::new(path, text)),
+            Err(fault) => {
+                let start = String::from_utf8_lossy(&bytes[..=fault.valid_up_to()]);
+                let source = Self::new(path, &start);
+                let end = source.text().len();
+                let place = source.at(Span::new(end - '\u{fffd}'.len_utf8(), end));
+                Err(place.error("this is not UTF-8 text").help("save the file as UTF-8").into())
+            }
+        }
     }
 
     /// The file's path, or the name of a text that has no file.
@@ -84,16 +99,12 @@ impl Source {
         Location { source: self.clone(), span }
     }
 
-    pub(crate) fn first_line(&self) -> usize {
-        self.0.first_line
-    }
-
-    fn line_of(&self, offset: usize) -> usize {
+    pub(crate) fn line_of(&self, offset: usize) -> usize {
         let ends = self
             .0
             .line_ends
             .get_or_init(|| self.text().match_indices('\n').map(|(at, _)| at).collect());
-        self.first_line() + ends.partition_point(|&end| end < offset)
+        self.0.first_line + ends.partition_point(|&end| end < offset)
     }
 }
 
@@ -146,7 +157,7 @@ mod tests {
 
     #[test]
     fn lines_ignore_a_byte_order_mark_and_line_end_style() {
-        let source = Source::new("m.slco", "\u{feff}one\r\ntwo\nthree");
+        let source = Source::new("m.slco", "\u{feff}one\r\ntwo\rthree\n");
         let start = source.text().find("three").unwrap();
         assert_eq!(source.at(Span::new(start, start + 5)).to_string(), "m.slco:3");
         assert_eq!(source.at(Span::new(0, 3)).text(), "one");

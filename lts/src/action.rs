@@ -2,6 +2,7 @@
 
 use crate::term::split_outside_brackets;
 use crate::{Labels, Lts, Term};
+use rustc_hash::FxHashSet;
 use std::borrow::Cow;
 use std::fmt::Write;
 
@@ -32,9 +33,19 @@ fn spell_all(terms: &[Term], separator: char, key: &mut String) {
 }
 
 /// A label up to its first `!`, `?`, `(` or blank, and the rest: its gate and its offers.
-pub(crate) fn gate_and_offers(label: &str) -> (&str, &str) {
+fn gate_and_offers(label: &str) -> (&str, &str) {
     let end = label.find(|c: char| matches!(c, '!' | '?' | '(') || c.is_whitespace());
     label.split_at(end.unwrap_or(label.len()))
+}
+
+/// The gate and the offers by which a network's operators know a label. A multi-action has no gate but itself, since
+/// its first action is a matter of spelling.
+pub(crate) fn on_one_gate(label: &str) -> (&str, &str) {
+    if label.contains('|') && !label.contains('!') && parts(label).len() > 1 {
+        (label, "")
+    } else {
+        gate_and_offers(label)
+    }
 }
 
 /// Actions to make silent. A bare name stands for that gate with any arguments.
@@ -48,7 +59,9 @@ pub(crate) fn gate_and_offers(label: &str) -> (&str, &str) {
 /// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Hiding {
-    keys: Vec<String>,
+    keys: FxHashSet<String>,
+    /// The same, as they were listed.
+    in_order: Vec<String>,
 }
 
 impl Hiding {
@@ -64,15 +77,15 @@ impl Hiding {
 
     /// The names in the list.
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.keys.iter().map(String::as_str)
+        self.in_order.iter().map(String::as_str)
     }
 
     /// What is left of `label`: itself, `tau`, or the visible part of a multi-action.
     pub fn rename<'a>(&self, label: &'a str) -> Cow<'a, str> {
-        let hidden = |action: &str| self.names().any(|name| stands_for(name, action));
+        let hidden = |action| names_for(action).iter().any(|name| self.keys.contains(&**name));
         let all = parts(label);
         let left: Vec<&str> = all.iter().copied().filter(|part| !hidden(part)).collect();
-        if left.is_empty() || self.names().any(|name| name == action_key(label)) {
+        if left.is_empty() || self.keys.contains(&*action_key(label)) {
             Labels::TAU.into()
         } else if left.len() == all.len() {
             label.into()
@@ -91,11 +104,17 @@ impl Hiding {
         &self,
         labels: impl Iterator<Item = &'a str> + Clone,
     ) -> Vec<(&str, Option<&'a str>)> {
+        if self.is_empty() {
+            return Vec::new();
+        }
         let actions = labels.clone().flat_map(parts);
         let gates = actions.clone().map(|action| gate_and_offers(action).0);
+        let used: FxHashSet<Cow<str>> = (actions.flat_map(names_for))
+            .chain(labels.map(action_key))
+            .filter(|name| self.keys.contains(&**name))
+            .collect();
         (self.names())
-            .filter(|&name| !actions.clone().any(|action| stands_for(name, action)))
-            .filter(|&name| !labels.clone().any(|label| name == action_key(label)))
+            .filter(|&name| !used.contains(name))
             .map(|name| (name, reglue_base::nearest(name, gates.clone())))
             .collect()
     }
@@ -104,15 +123,16 @@ impl Hiding {
 impl<List: AsRef<str>> FromIterator<List> for Hiding {
     /// The actions of several lists.
     fn from_iter<I: IntoIterator<Item = List>>(lists: I) -> Self {
-        let mut keys = Vec::new();
-        for list in lists {
-            let list = list.as_ref();
-            let names = split_outside_brackets(list, ',').unwrap_or_else(|| vec![list]);
-            let names = names.into_iter().map(|name| unquoted(name.trim()));
-            keys.extend(names.filter(|name| !name.is_empty()).map(|name| action_key(name).into()));
-        }
-        Hiding { keys }
+        let in_order: Vec<_> = lists.into_iter().flat_map(|list| listed(list.as_ref())).collect();
+        Hiding { keys: in_order.iter().cloned().collect(), in_order }
     }
+}
+
+/// The key of each action in a list. Commas inside brackets or quotes do not separate.
+pub(crate) fn listed(list: &str) -> Vec<String> {
+    let names = split_outside_brackets(list, ',').unwrap_or_else(|| vec![list]);
+    let names = names.into_iter().map(|name| unquoted(name.trim()));
+    names.filter(|name| !name.is_empty()).map(|name| action_key(name).into()).collect()
 }
 
 /// The text inside a pair of quotes, or all of it.
@@ -127,10 +147,9 @@ fn parts(label: &str) -> Vec<&str> {
         .unwrap_or_else(|| vec![label])
 }
 
-/// Whether `key` is the gate of `action`, or all of it.
-fn stands_for(key: &str, action: &str) -> bool {
-    gate_and_offers(action).0 == key
-        || (action.starts_with(gate_and_offers(key).0) && action_key(action) == key)
+/// The names that stand for an action: its gate, and all of it.
+fn names_for(action: &str) -> [Cow<'_, str>; 2] {
+    [gate_and_offers(action).0.into(), action_key(action)]
 }
 
 #[cfg(test)]

@@ -5,7 +5,7 @@ use super::output::Answer;
 use reglue::explore::{self, Engine, Options};
 use reglue::model::{Format, Model};
 use reglue::trace::RuntimeError;
-use reglue::{Budget, Diagnostic, Result};
+use reglue::{Budget, Result};
 use std::path::PathBuf;
 
 #[derive(clap::Subcommand)]
@@ -55,12 +55,7 @@ impl Search {
 impl Command {
     pub(super) fn run(self, budget: &Budget) -> Result<Answer> {
         let Command::Explore { model, output, search } = self;
-        if let Some(path) = &output
-            && Format::of(path).is_some_and(|format| format != Format::Aut)
-        {
-            let message = format!("the name {} is for another format", path.display());
-            return Err(Diagnostic::error(message).help("an LTS is written as .aut").into());
-        }
+        output.iter().try_for_each(|path| Format::Aut.check_name(path))?;
         let (model, options) = (model.read(budget)?, search.options()?);
         let searched = match output {
             None => explore::count(&model, &options, budget)?,

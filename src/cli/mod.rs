@@ -1,5 +1,6 @@
 //! The command line: reads arguments, calls the library, prints the answer and picks the exit status.
 
+mod allocator;
 mod apply;
 mod cluster;
 mod devices;
@@ -9,6 +10,8 @@ mod model;
 mod options;
 mod output;
 mod relate;
+#[cfg(unix)]
+mod signals;
 mod suite;
 mod transform;
 mod verify;
@@ -71,9 +74,10 @@ impl Command {
 pub(crate) fn run() -> ExitCode {
     let Arguments { command, common } = Arguments::parse();
     let budget = common.budget();
-    watch::start(budget.clone(), common.format);
-    let outcome = common.start_threads().and_then(|()| command.run(&budget));
+    output::choose(common.format);
+    let started = watch::start(budget.clone()).and_then(|()| common.start_threads());
+    let outcome = started.and_then(|()| command.run(&budget));
     watch::stop();
-    let status: Status = output::print(outcome, budget.progress(), common.format);
+    let status: Status = output::print(outcome, budget.progress());
     ExitCode::from(status as u8)
 }

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 #[derive(clap::Args)]
 pub(super) struct Reader {
     /// The labels of .aut files that are silent [default: tau,i]
-    #[arg(long, value_name = "LABELS", value_delimiter = ',')]
+    #[arg(long, value_name = "LABELS")]
     silent: Vec<String>,
     /// The format of a model whose name does not tell, such as `-` [default for `-`: aut]
     #[arg(long, value_name = "FORMAT", value_parser = format())]
@@ -26,7 +26,7 @@ fn format() -> impl TypedValueParser<Value = Format> {
 impl Reader {
     /// Reads a model, and prints its warnings.
     pub(super) fn read(&self, path: &Path, budget: &Budget) -> Result<Model> {
-        let reading = Reading { format: self.read_as, silent: Silent::only(self.silent.clone()) };
+        let reading = Reading { format: self.read_as, silent: Silent::only(&self.silent) };
         let model = Model::read_with(path, &reading, budget)?;
         output::warn(model.warnings());
         Ok(model)

@@ -5,7 +5,7 @@ use super::watch;
 use indicatif::HumanCount;
 use reglue::{Diagnostic, Error, Limit, Progress, Result};
 use serde::Serialize;
-use serde_json::{Value, json};
+use serde_json::json;
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::sync::atomic::AtomicBool;
@@ -19,22 +19,30 @@ pub(super) enum Status {
     NoAnswer = 3,
 }
 
-/// A command's result, ready for either format.
+static AS_JSON: AtomicBool = AtomicBool::new(false);
+
+/// Sets the format of every answer.
+pub(super) fn choose(format: Format) {
+    AS_JSON.store(format == Format::Json, Relaxed);
+    // Its buffer is made on first use, which must not be when memory has run out.
+    drop(io::stdout().flush());
+}
+
+/// A command's result, in the chosen format.
 pub(super) struct Answer {
     status: Status,
     text: String,
-    json: Value,
 }
 
 impl Answer {
     /// The answer "yes" or "no", told by `report`.
     pub(super) fn new(yes: bool, report: &(impl Display + Serialize)) -> Self {
-        let json = serde_json::to_value(report).expect("reports have only text keys");
-        Answer {
-            status: if yes { Status::Yes } else { Status::No },
-            text: report.to_string(),
-            json,
-        }
+        let text = if AS_JSON.load(Relaxed) {
+            serde_json::to_string_pretty(report).expect("reports have only text keys")
+        } else {
+            report.to_string()
+        };
+        Answer { status: if yes { Status::Yes } else { Status::No }, text }
     }
 
     /// The same report, with the status of `error` if a part of the job ended in one.
@@ -53,13 +61,18 @@ impl Status {
 }
 
 pub(super) fn warn<'a>(warnings: impl IntoIterator<Item = &'a Diagnostic>) {
-    warnings.into_iter().for_each(tell);
+    const MOST_SHOWN: usize = 100;
+    let mut warnings = warnings.into_iter();
+    warnings.by_ref().take(MOST_SHOWN).for_each(tell);
+    if let more @ 1.. = warnings.count() {
+        tell(format_args!("warning: {more} more are not shown"));
+    }
 }
 
 /// Prints a line to standard error, clear of the progress line.
 pub(super) fn tell(message: impl Display) {
     // With standard error closed there is nobody left to tell.
-    watch::aside(|| drop(writeln!(io::stderr(), "{message}")));
+    watch::aside(|| drop(io::stderr().write_all(format!("{message}\n").as_bytes())));
 }
 
 static WITHHELD: AtomicBool = AtomicBool::new(false);
@@ -69,20 +82,30 @@ pub(super) fn withhold_answer() {
     WITHHELD.store(true, Relaxed);
 }
 
-pub(super) fn print(outcome: Result<Answer>, progress: Progress, format: Format) -> Status {
-    let Answer { status, text, json } = outcome.unwrap_or_else(|error| refuse(&error, progress));
-    let text = match format {
-        _ if WITHHELD.load(Relaxed) => String::new(),
-        Format::Text => text,
-        Format::Json => format!("{json:#}"),
-    };
-    let end = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
-    match write!(io::stdout(), "{text}{end}").and_then(|()| io::stdout().flush()) {
+/// The answer goes to standard error if a file went to standard output.
+pub(super) fn print(outcome: Result<Answer>, progress: Progress) -> Status {
+    let Answer { status, text } = outcome.unwrap_or_else(|error| refuse(&error, progress));
+    if text.is_empty() || WITHHELD.load(Relaxed) {
+        return status;
+    }
+    let end = if text.ends_with('\n') { "" } else { "\n" };
+    let out: &mut dyn Write =
+        if reglue_base::wrote_standard_output() { &mut io::stderr() } else { &mut io::stdout() };
+    match write!(out, "{text}{end}").and_then(|()| out.flush()) {
         Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
             tell(format_args!("error: cannot write the answer: {cause}"));
             Status::BadInput
         }
         _ => status,
+    }
+}
+
+/// As [`print`] of a limit, with nothing allocated.
+pub(super) fn print_lack_of_memory() {
+    const MESSAGE: &str = "the system refused more memory";
+    drop(writeln!(io::stderr(), "no answer: {MESSAGE}"));
+    if AS_JSON.load(Relaxed) && !WITHHELD.load(Relaxed) {
+        drop(writeln!(io::stdout(), r#"{{ "limit": "memory", "message": "{MESSAGE}" }}"#));
     }
 }
 
@@ -108,5 +131,6 @@ fn refuse(error: &Error, progress: Progress) -> Answer {
             json!({ "limit": kind, "message": limit.to_string(), "seen": seen })
         }
     };
-    Answer { status: Status::of(error), text: String::new(), json }
+    let text = if AS_JSON.load(Relaxed) { format!("{json:#}") } else { String::new() };
+    Answer { status: Status::of(error), text }
 }

@@ -6,8 +6,8 @@ use super::output::{self, Answer};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use reglue::model::{Format, Model};
 use reglue::relate::{self, Settings};
-use reglue::{Budget, Diagnostic, Relation, Result};
-use std::path::{Path, PathBuf};
+use reglue::{Budget, Relation, Result};
+use std::path::PathBuf;
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
@@ -68,9 +68,6 @@ impl Command {
     pub(super) fn run(self, budget: &Budget) -> Result<Answer> {
         match self {
             Command::Compare { a, b, relation, view, reader } => {
-                if a == Path::new("-") && b == a {
-                    return Err(Diagnostic::error("only one model can be standard input").into());
-                }
                 let (a, b) = (reader.read(&a, budget)?, reader.read(&b, budget)?);
                 Ok(match relate::compare(a, b, &view.settings(relation)?, budget)? {
                     Ok(comparison) => {
@@ -81,14 +78,7 @@ impl Command {
                 })
             }
             Command::Reduce { model, relation, output, view } => {
-                if let Some(path) = &output
-                    && Format::of(path).is_some_and(|format| format != Format::Aut)
-                {
-                    let message = format!("the name {} is for another format", path.display());
-                    return Err(Diagnostic::error(message)
-                        .help("an LTS is written as .aut")
-                        .into());
-                }
+                output.iter().try_for_each(|path| Format::Aut.check_name(path))?;
                 match relate::reduce(model.read(budget)?, &view.settings(relation)?, budget)? {
                     Ok(reduction) => {
                         output::warn(&reduction.warnings);

@@ -1,9 +1,11 @@
 //! A thread beside the job, which draws the progress line and ends a job that has overrun its limits.
 
-use super::options::Format;
 use super::output;
 use indicatif::{HumanCount, ProgressBar};
-use reglue::Budget;
+use reglue::{Budget, Limit, Result};
+use reglue_base::Drafts;
+use std::io;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, OnceLock, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -17,10 +19,21 @@ static LINE: OnceLock<ProgressBar> = OnceLock::new();
 /// Held while either thread concludes, so that only one of them does.
 static CONCLUDED: Mutex<bool> = Mutex::new(false);
 
-pub(super) fn start(budget: Budget, format: Format) {
+pub(super) fn start(budget: Budget) -> Result<()> {
+    let started = watch(budget);
+    #[cfg(unix)]
+    let started = started.and_then(|()| super::signals::handle());
+    Ok(started.map_err(|cause| Limit::Size(format!("the system refused a thread: {cause}")))?)
+}
+
+pub(super) fn beside_the_job(work: impl FnOnce() + Send + 'static) -> io::Result<()> {
+    thread::Builder::new().stack_size(256 << 10).spawn(work).map(drop)
+}
+
+fn watch(budget: Budget) -> io::Result<()> {
     let started = Instant::now();
     let mut ticks_over = 0;
-    thread::spawn(move || {
+    beside_the_job(move || {
         loop {
             thread::sleep(TICK);
             let concluded = CONCLUDED.lock().unwrap_or_else(PoisonError::into_inner);
@@ -29,10 +42,8 @@ pub(super) fn start(budget: Budget, format: Format) {
             }
             match budget.check() {
                 Err(limit) if ticks_over >= TICKS_OF_GRACE => {
-                    LINE.get().inspect(|line| line.finish_and_clear());
-                    std::process::exit(
-                        output::print(Err(limit.into()), budget.progress(), format) as i32
-                    );
+                    tidy_up();
+                    std::process::exit(output::print(Err(limit.into()), budget.progress()) as i32);
                 }
                 Err(_) => ticks_over += 1,
                 Ok(()) => ticks_over = 0,
@@ -41,7 +52,27 @@ pub(super) fn start(budget: Budget, format: Format) {
                 draw(&budget, started.elapsed());
             }
         }
-    });
+    })
+}
+
+/// For a program that ends in the middle of its job.
+pub(super) fn tidy_up() {
+    Drafts::abandon_all();
+    LINE.get().inspect(|line| line.finish_and_clear());
+}
+
+/// Ends the program without taking any more memory.
+#[cold]
+pub(super) fn end_without_memory() -> ! {
+    static ENDING: AtomicBool = AtomicBool::new(false);
+    if ENDING.swap(true, Ordering::Relaxed) {
+        // Time for the thread that came first to finish, unless that is this one.
+        thread::sleep(Duration::from_secs(2));
+    } else {
+        Drafts::abandon_all();
+        output::print_lack_of_memory();
+    }
+    std::process::exit(output::Status::NoAnswer as i32)
 }
 
 fn draw(budget: &Budget, elapsed: Duration) {

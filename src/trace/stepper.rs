@@ -83,7 +83,10 @@ impl<'a> Stepper<'a> {
     }
 
     fn name_of(&self, process: usize) -> String {
-        self.program.variables.get(process).map_or("state", |variable| &variable.name).to_owned()
+        match self.model {
+            Model::Lts(_, origin) => origin.process_name(),
+            _ => self.program.variables[process].name.clone(),
+        }
     }
 
     /// The machines, or the processes, that take part in a step of the program.

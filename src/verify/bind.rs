@@ -14,7 +14,7 @@ pub struct Bound {
     pub predicates: Vec<Predicate>,
 }
 
-/// Refuses an unknown machine, control state or variable, and an `i` that the model's files use for the silent label.
+/// Refuses an unknown machine, control state or variable, and a name that the model's files use for the silent label.
 pub fn bind(model: &Model, properties: &Properties) -> Result<Bound> {
     let slco = match model {
         Model::Slco(slco) => slco,
@@ -29,16 +29,8 @@ pub fn bind(model: &Model, properties: &Properties) -> Result<Bound> {
                     .help("on an .aut or .exp model, a property speaks of actions")
                     .into());
             }
-            let ambiguous =
-                |mention: &&reglue_logic::Mention| origin.silent_i && mention.to_string() == "i";
-            if let Some(mention) = properties.mentions().iter().find(ambiguous) {
-                let error = mention
-                    .place
-                    .clone()
-                    .error("`i` is ambiguous: this model uses it as the silent label");
-                return Err(error
-                    .help("write `tau`, or make `i` visible with `--silent tau`")
-                    .into());
+            for mention in properties.mentions() {
+                origin.refuse_silent_name(&mention.to_string(), &mention.place)?;
             }
             return Ok(Bound { properties, predicates: Vec::new() });
         }

@@ -20,8 +20,10 @@ pub fn check(model: &Model, text: &str) -> Result<()> {
 pub(super) fn against(java: &Java, text: &str) -> Result<()> {
     let mut found = read_back(text);
     for class in &java.classes {
-        for (machine, (name, instance)) in class.syntax.machines.iter().zip(&class.machines) {
-            let expected = expected(java, class, machine, *instance)?;
+        for ((machine, scope), (name, instance)) in
+            Scope::of_machines(class.syntax).zip(&class.machines)
+        {
+            let expected = expected(java, class, (machine, &scope), *instance)?;
             let alike = match found.remove(&(&*class.name, &**name)) {
                 Some(flow) => reglue_bisim::related(
                     &expected,
@@ -73,8 +75,12 @@ impl Flow {
     }
 }
 
-fn expected(java: &Java, class: &JavaClass, machine: &Machine, instance: usize) -> Result<Lts> {
-    let scope = Scope::new(class.syntax, machine);
+fn expected(
+    java: &Java,
+    class: &JavaClass,
+    (machine, scope): (&Machine, &Scope),
+    instance: usize,
+) -> Result<Lts> {
     let mut flow = Flow { initial: quoted(&machine.initial.text), ..Flow::default() };
     machine
         .finals
@@ -90,7 +96,7 @@ fn expected(java: &Java, class: &JavaClass, machine: &Machine, instance: usize) 
             let priority = if position == 0 { transition.priority } else { 0 };
             let calls = java.calls(
                 class,
-                (instance, &scope),
+                (instance, scope),
                 transition.statements.get(position),
                 priority,
             )?;

@@ -66,12 +66,10 @@ impl Java<'_> {
             .map(|text| quoted(text))
             .collect();
         let mut text = format!("super({});\n", strings.join(", "));
-        let given: Vec<FxHashSet<&Name>> =
-            self.classes.iter().map(|class| self.given_by_objects(class)).collect();
         for (object, (field, &position)) in self.objects.iter().zip(&self.class_of).enumerate() {
             let class = &self.classes[position];
             for variable in
-                class.syntax.variables.iter().filter(|each| given[position].contains(&each.name))
+                class.syntax.variables.iter().filter(|each| class.given.contains(&each.name))
             {
                 let (name, _) = self.field(layout.shared[class.object][&variable.name.text].0);
                 put!(text, "{field}.{name} = {};", self.initial(variable, &layout.shared[object])?);
@@ -107,18 +105,6 @@ impl Java<'_> {
             }
         }
         Ok(text)
-    }
-
-    /// The variables of a class that some object gives an initial value of its own.
-    fn given_by_objects(&self, class: &JavaClass) -> FxHashSet<&Name> {
-        let objects = self
-            .words
-            .model
-            .syntax()
-            .objects
-            .iter()
-            .filter(|object| object.class == class.syntax.name);
-        objects.flat_map(|object| &object.initials).map(|(name, _)| name).collect()
     }
 
     fn initial(&self, variable: &Variable, slots: &Slots) -> Result<String> {
@@ -167,7 +153,7 @@ impl Java<'_> {
 
     fn class(&self, class: &JavaClass) -> Result<String> {
         let (syntax, slots) = (class.syntax, &self.words.model.layout().shared[class.object]);
-        let mut body = self.fields(&syntax.variables, slots, &self.given_by_objects(class))?;
+        let mut body = self.fields(&syntax.variables, slots, &class.given)?;
         let locks = syntax.variables.iter().filter_map(|variable| class.locks.get(&variable.name));
         locks.for_each(|lock| put!(body, "final Lock {lock} = new Lock();"));
         syntax
@@ -177,10 +163,13 @@ impl Java<'_> {
         let starts: String =
             class.machines.iter().map(|(name, _)| format!("new {name}(objectName);\n")).collect();
         body += &format!("\n{}", block(&format!("{}(String objectName)", class.name), &starts));
-        for (machine, (name, instance)) in syntax.machines.iter().zip(&class.machines) {
+        for ((machine, scope), (name, instance)) in Scope::of_machines(syntax).zip(&class.machines)
+        {
             let heading = format!("final class {name} extends Machine");
-            body +=
-                &format!("\n{}", block(&heading, &self.machine(class, machine, name, *instance)?));
+            body += &format!(
+                "\n{}",
+                block(&heading, &self.machine(class, (machine, &scope), name, *instance)?)
+            );
         }
         Ok(block(&format!("final class {}", class.name), &body))
     }
@@ -188,12 +177,11 @@ impl Java<'_> {
     fn machine(
         &self,
         class: &JavaClass,
-        machine: &Machine,
+        (machine, scope): (&Machine, &Scope),
         name: &str,
         instance: usize,
     ) -> Result<String> {
-        let (laid_out, scope) =
-            (&self.words.model.layout().instances[instance], Scope::new(class.syntax, machine));
+        let laid_out = &self.words.model.layout().instances[instance];
         let mut unnamed = laid_out.states.iter().skip(machine.control_states().len());
         let mut steps = Vec::new();
         for transition in &machine.transitions {
@@ -204,7 +192,7 @@ impl Java<'_> {
                 let (target, statement) =
                     (inner.unwrap_or(&transition.target.text), transition.statements.get(position));
                 let priority = if position == 0 { transition.priority } else { 0 };
-                let calls = self.calls(class, (instance, &scope), statement, priority)?;
+                let calls = self.calls(class, (instance, scope), statement, priority)?;
                 let start = format!(
                     "step({}, {})",
                     quoted(std::mem::replace(&mut source, target)),

@@ -64,6 +64,8 @@ struct JavaClass<'a> {
     ports: FxHashMap<&'a Name, String>,
     /// The lock of each variable that one machine writes and another uses.
     locks: FxHashMap<&'a Name, String>,
+    /// The variables that some object gives an initial value of its own.
+    given: FxHashSet<&'a Name>,
 }
 
 impl<'a> Java<'a> {
@@ -82,7 +84,10 @@ impl<'a> Java<'a> {
         let by_name: FxHashMap<&Name, &Class> =
             tree.classes.iter().map(|class| (&class.name, class)).collect();
         let (mut classes, mut positions, mut instances) = (Vec::new(), FxHashMap::default(), 0);
-        let mut class_of = Vec::new();
+        let (mut class_of, mut class_names) = (Vec::new(), FxHashMap::default());
+        for object in &tree.objects {
+            class_names.entry(&object.class).or_insert_with(|| types.fresh(&object.class.text));
+        }
         for (object, declared) in tree.objects.iter().enumerate() {
             let class = by_name[&declared.class];
             class_of.push(*positions.entry(&class.name).or_insert_with(|| {
@@ -91,11 +96,12 @@ impl<'a> Java<'a> {
                     object,
                     instances,
                     &mut words,
-                    &mut types,
-                    fields.clone(),
+                    (class_names[&class.name].clone(), &mut types),
+                    fields.inner(),
                 ));
                 classes.len() - 1
             }));
+            classes[class_of[object]].given.extend(declared.initials.iter().map(|(name, _)| name));
             instances += class.machines.len();
         }
         let objects = tree.objects.iter().map(|object| fields.fresh(&object.name.text)).collect();
@@ -121,7 +127,7 @@ impl<'a> JavaClass<'a> {
         object: usize,
         first_instance: usize,
         words: &mut Words,
-        types: &mut Namer,
+        (name, types): (String, &mut Namer),
         mut fields: Namer,
     ) -> Self {
         let layout = words.model.layout();
@@ -141,17 +147,16 @@ impl<'a> JavaClass<'a> {
         let locked =
             syntax.variables.iter().map(|each| &each.name).filter(|name| shared.contains(name));
         let locks = locked.map(|name| (name, fields.fresh(&format!("{name}Lock")))).collect();
-        let name = types.fresh(&syntax.name.text);
-        let (mut nested, mut machines) = (types.clone(), Vec::new());
+        let (mut nested, mut machines) = (types.inner(), Vec::new());
         for (machine, instance) in syntax.machines.iter().zip(first_instance..) {
-            let mut own = fields.clone();
+            let mut own = fields.inner();
             machine
                 .variables
                 .iter()
                 .for_each(|each| shorten(&mut own, &layout.instances[instance].own, &each.name));
             machines.push((nested.fresh(&machine.name.text), instance));
         }
-        JavaClass { syntax, name, object, machines, ports, locks }
+        JavaClass { syntax, name, object, machines, ports, locks, given: FxHashSet::default() }
     }
 }
 

@@ -4,11 +4,14 @@ use reglue_explore::{ArrayId, Part, Program, Var};
 use reglue_slco::syntax::Type;
 use reglue_slco::{Holds, Model};
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::rc::Rc;
 
 /// Hands out distinct identifiers, each as close to a wanted name as the language allows.
 #[derive(Clone)]
 pub(crate) struct Namer {
     taken: FxHashSet<String>,
+    /// The names of the scopes around this one.
+    outer: Vec<Rc<FxHashSet<String>>>,
     /// The number to try next for each name that is taken.
     tried: FxHashMap<String, usize>,
 }
@@ -18,8 +21,17 @@ impl Namer {
     pub(crate) fn new(reserved: &str) -> Self {
         Namer {
             taken: reserved.split_whitespace().map(String::from).collect(),
+            outer: Vec::new(),
             tried: FxHashMap::default(),
         }
+    }
+
+    /// A namer for a scope inside this one, which avoids the names that are taken so far.
+    pub(crate) fn inner(&mut self) -> Self {
+        if !self.taken.is_empty() {
+            self.outer.push(Rc::new(std::mem::take(&mut self.taken)));
+        }
+        Namer { outer: self.outer.clone(), ..Self::new("") }
     }
 
     pub(crate) fn fresh(&mut self, wanted: &str) -> String {
@@ -36,7 +48,9 @@ impl Namer {
             plain.insert(0, 'x');
         }
         let mut name = plain.clone();
-        while !self.taken.insert(name.clone()) {
+        while self.outer.iter().any(|outer| outer.contains(&name))
+            || !self.taken.insert(name.clone())
+        {
             let number = self.tried.entry(plain.clone()).or_default();
             *number += 1;
             name = if *number == 1 { format!("{plain}_") } else { format!("{plain}_{number}") };

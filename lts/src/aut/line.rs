@@ -53,7 +53,9 @@ fn starts_another(after_label: &str) -> bool {
 }
 
 fn text(line: &[u8]) -> Result<&str, String> {
-    std::str::from_utf8(line).map(str::trim).map_err(|_| "the line is not UTF-8 text".into())
+    std::str::from_utf8(line)
+        .map(str::trim)
+        .map_err(|_| "this is not UTF-8 text: save the file as UTF-8".into())
 }
 
 /// The three fields of `(a, b, c)`. The middle one may hold commas.

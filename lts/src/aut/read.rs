@@ -2,11 +2,9 @@
 
 use super::block::{Block, Fault, Run};
 use super::line::{self, Header};
-use crate::file::has_extension;
 use crate::{Edge, Label, Labels, Lts, Origin, Silent, action_key, memory};
-use reglue_base::{Budget, Diagnostic, Error, Result, Source, Span};
+use reglue_base::{Budget, Error, Result, Source, Span, is_standard_stream, open, unreadable};
 use rustc_hash::FxHashMap;
-use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 use std::sync::{Condvar, Mutex};
@@ -15,21 +13,16 @@ const BLOCK_BYTES: u64 = if cfg!(test) { 64 } else { 1 << 18 };
 const LONGEST_LINE: u64 = 1 << 20;
 /// Fewer transitions are read sooner than threads start.
 const WORTH_THREADS: usize = if cfg!(test) { 20 } else { 40_000 };
-/// A header is believed up to this many transitions; past that, the arrays grow as lines arrive.
+/// A header is believed up to this many transitions or states; past that, the lines must bear it out.
 const BELIEVED: usize = 1 << 24;
 const NO_PANIC: &str = "no reader panics";
 
-/// Reads a file, unpacking it if its name ends in `.gz`. The path `-` is standard input.
+/// Reads a file, which may be packed. The path `-` is standard input.
 pub fn read(path: &Path, silent: &Silent, budget: &Budget) -> Result<(Lts, Origin)> {
-    if path == Path::new("-") {
-        return parse(Path::new("standard input"), io::stdin(), silent, budget);
+    if is_standard_stream(path) {
+        return parse(Path::new("standard input"), open(path)?, silent, budget);
     }
-    let file = File::open(path).map_err(|cause| unreadable(path, &cause))?;
-    let (lts, origin) = if has_extension(path, "gz") {
-        parse(path, flate2::read::MultiGzDecoder::new(file), silent, budget)?
-    } else {
-        parse(path, file, silent, budget)?
-    };
+    let (lts, origin) = parse(path, open(path)?, silent, budget)?;
     Ok((lts, Origin { files: vec![path.to_owned()], ..origin }))
 }
 
@@ -63,7 +56,7 @@ pub fn parse(
         runs: memory::with_capacity(expected),
         labels: Labels::default(),
         by_key: FxHashMap::from_iter([(Labels::TAU.to_owned(), Label::TAU)]),
-        origin: Origin::default(),
+        origin: silent.origin(),
         failure: None,
     });
     let (input, turn) = (Mutex::new(input), Condvar::new());
@@ -87,7 +80,7 @@ pub fn parse(
             "the header claims {claimed} transitions, but the file has {found}{hint}"
         )));
     }
-    let (offsets, edges) = rows(header.states as usize, &runs, edges, budget)?;
+    let (offsets, edges) = rows(state_count(header, &runs, &edges), &runs, edges, budget)?;
     Ok((Lts::from_rows(header.initial, labels, offsets, edges), origin))
 }
 
@@ -204,6 +197,16 @@ impl Gathered<'_> {
     }
 }
 
+/// As the header says, unless it claims millions of states beyond the last that occurs.
+fn state_count(header: Header, runs: &[Run], edges: &[Edge]) -> usize {
+    let claimed = header.states as usize;
+    if claimed <= BELIEVED + edges.len() {
+        return claimed;
+    }
+    let named = runs.iter().map(|run| run.source).chain(edges.iter().map(|edge| edge.target));
+    named.fold(header.initial, u32::max) as usize + 1
+}
+
 /// Groups the transitions by source, which most files already have done.
 fn rows(
     states: usize,
@@ -238,10 +241,6 @@ fn rows(
     }
     offsets.pop();
     Ok((offsets, grouped))
-}
-
-fn unreadable(path: &Path, cause: &io::Error) -> Error {
-    Diagnostic::error(format!("cannot read {}: {cause}", path.display())).into()
 }
 
 /// An error at the line that `text` starts with.

@@ -37,7 +37,7 @@ fn spacing_line_ends_and_quotes_do_not_matter() {
         (2, "tau", 2),
     ];
     assert_eq!(lines(&lts), expected);
-    assert_eq!((lts.initial(), lts.state_count(), origin.silent_i), (2, 4, true));
+    assert_eq!((lts.initial(), lts.state_count(), origin.silent_names.contains("i")), (2, 4, true));
 }
 
 #[test]
@@ -45,10 +45,12 @@ fn the_silent_labels_can_be_chosen() {
     let text = b"des (0,3,1)\n(0,i,0)\n(0,tau,0)\n(0,skip,0)\n";
     let (lts, origin) = parse_with(text, &Silent::only(["tau", "skip"])).unwrap();
     assert_eq!(
-        (lines(&lts), origin.silent_i),
+        (lines(&lts), origin.silent_names.contains("i")),
         (vec![(0, "i", 0), (0, "tau", 0), (0, "tau", 0)], false)
     );
-    assert!(!parse_with(text, &Silent::only(["tau", "i"])).unwrap().1.silent_i);
+    let spelt = b"des (0,3,1)\n(0,i( ),0)\n(0,tau(),0)\n(0,\"f(1, 2)\",0)\n";
+    let (lts, _) = parse_with(spelt, &Silent::only(["tau,i,f(1,2)"])).unwrap();
+    assert_eq!(lines(&lts), [(0, "i", 0), (0, "tau", 0), (0, "tau", 0)]);
     let refused = parse_with(text, &Silent::only(["i"])).unwrap_err().to_string();
     assert!(refused.contains("`tau` cannot be a visible action") && refused.contains("m.aut:3"));
 }
@@ -81,11 +83,14 @@ fn each_fault_is_named_with_its_line() {
 }
 
 #[test]
-fn a_header_that_claims_too_many_states_reaches_the_memory_limit() {
+fn states_that_a_header_only_claims_take_no_memory() {
     let budget = Budget::default().with_memory(1 << 30);
-    let outcome =
-        parse(Path::new("m.aut"), &b"des (0,0,4000000000)"[..], &Silent::default(), &budget);
-    assert!(matches!(outcome, Err(Error::Limit(_))));
+    let read = |line| {
+        let text = format!("des (0,1,4000000000)\n{line}");
+        parse(Path::new("m.aut"), text.as_bytes(), &Silent::default(), &budget)
+    };
+    assert_eq!(read("(0,a,7)").unwrap().0.state_count(), 8);
+    assert!(matches!(read("(0,a,3999999999)"), Err(Error::Limit(_))));
 }
 
 #[test]
@@ -117,7 +122,7 @@ fn what_is_written_reads_back_in_any_order_of_sources() {
         write(&lts, &mut text).unwrap();
         let (back, origin) = parse_with(&text, &Silent::default()).unwrap();
         assert_eq!(
-            (lines(&back), back.state_count(), origin.silent_i),
+            (lines(&back), back.state_count(), origin.silent_names.contains("i")),
             (lines(&lts), lts.state_count(), false)
         );
 

@@ -1,7 +1,7 @@
 //! From nested operators to one network: each part is the laws by which its processes fire.
 
 use super::syntax::{self, Behaviour, Matching, Name, Operator, Selection, Vector};
-use crate::action::gate_and_offers;
+use crate::action::on_one_gate;
 use crate::file::has_extension;
 use crate::{Label, Labels, Law, Network, Origin, Process, Silent, action_key, aut};
 use reglue_base::{Budget, Diagnostic, Result, Source, Span};
@@ -20,8 +20,9 @@ pub fn read(path: &Path, silent: &Silent, budget: &Budget) -> Result<(Network, O
 
 /// Parses a network, and reads its components from beside the source's path.
 pub fn parse(source: &Source, silent: &Silent, budget: &Budget) -> Result<(Network, Origin)> {
+    let (processes, names) = Default::default();
     let mut flattener =
-        Flattener { source, silent, budget, processes: Vec::new(), origin: Origin::default() };
+        Flattener { source, silent, budget, processes, names, origin: silent.origin() };
     let laws = flattener.laws(&syntax::parse(source)?)?;
     Ok((Network { processes: flattener.processes, laws }, flattener.origin))
 }
@@ -31,6 +32,7 @@ struct Flattener<'a> {
     silent: &'a Silent,
     budget: &'a Budget,
     processes: Vec<Process>,
+    names: FxHashSet<String>,
     origin: Origin,
 }
 
@@ -46,7 +48,7 @@ impl Operand {
         let (mut by_gate, mut by_label) = <(FxHashMap<_, Vec<_>>, FxHashMap<_, Vec<_>>)>::default();
         for (position, law) in laws.iter().enumerate().filter(|(_, law)| law.result != Labels::TAU)
         {
-            by_gate.entry(gate_and_offers(&law.result).0.to_owned()).or_default().push(position);
+            by_gate.entry(on_one_gate(&law.result).0.to_owned()).or_default().push(position);
             by_label.entry(action_key(&law.result).into_owned()).or_default().push(position);
         }
         Operand { laws, by_gate, by_label }
@@ -63,21 +65,17 @@ impl Operand {
 }
 
 fn is_gate(name: &str) -> bool {
-    gate_and_offers(name).1.is_empty()
+    !name.contains('|') && on_one_gate(name).1.is_empty()
 }
 
 /// Equal for offers that differ only in the blanks before them or among arguments.
 fn offers_key(label: &str) -> String {
-    action_key(&format!("g{}", gate_and_offers(label).1.trim_start())).into_owned()
+    action_key(&format!("g{}", on_one_gate(label).1.trim_start())).into_owned()
 }
 
 /// `gate` with the offers of `label`.
 fn on_gate(gate: &str, label: &str) -> String {
-    if gate == Labels::TAU {
-        gate.to_owned()
-    } else {
-        format!("{gate}{}", gate_and_offers(label).1)
-    }
+    if gate == Labels::TAU { gate.to_owned() } else { format!("{gate}{}", on_one_gate(label).1) }
 }
 
 impl Flattener<'_> {
@@ -126,13 +124,12 @@ impl Flattener<'_> {
             return Err(place.error(format!("cannot read {}: {cause}", path.display())).into());
         }
         let (lts, origin) = aut::read(&path, self.silent, self.budget)?;
+        let (mut name, index) = (origin.process_name(), self.processes.len());
+        while !self.names.insert(name.clone()) {
+            name = format!("{name}_{}", index + 1);
+        }
         self.origin.files.extend(origin.files);
-        self.origin.silent_i |= origin.silent_i;
-        let unpacked = if has_extension(&path, "gz") { path.with_extension("") } else { path };
-        let stem = unpacked.file_stem().unwrap_or_default().to_string_lossy();
-        let index = self.processes.len();
-        let taken = self.processes.iter().any(|process| process.name == stem);
-        let name = if taken { format!("{stem}_{}", index + 1) } else { stem.into_owned() };
+        self.origin.silent_names.extend(origin.silent_names);
         let mut alone = Network::from(Process { name, lts });
         self.processes.append(&mut alone.processes);
         alone.laws.iter_mut().for_each(|law| law.participants[0].0 = index);

@@ -61,6 +61,16 @@ fn operators_flatten_to_laws() {
 }
 
 #[test]
+fn a_multi_action_is_matched_as_a_whole_however_it_is_spelt() {
+    for label in ["x(1)|y", "y|x(1)", "y | x(1)"] {
+        let inner = format!("rename b -> \"{label}\" in cut all but b in p.aut end cut end rename");
+        let hidden = |list| laws(&network(&format!("hide {list} in {inner} end hide")).unwrap().0);
+        assert_eq!(hidden("x, y"), format!("0.b > {label}"));
+        assert_eq!(hidden("\"y|x(1)\""), "0.b > tau");
+    }
+}
+
+#[test]
 fn each_fault_is_named() {
     let deep = format!("{}p.aut{}", "hide a in ".repeat(100_000), " end hide".repeat(100_000));
     let both = "rename a -> b, \"i()\" -> b in label rename \"a(1)\" -> a, \"a(2,3)\" -> a in p.aut end rename end rename";
@@ -98,7 +108,7 @@ fn a_written_network_reads_back_and_spares_its_inputs() {
             (&back.laws, &back.processes[0].lts),
             (&network.laws, &network.processes[0].lts)
         );
-        assert!(origin.warnings.is_empty() && !origin.silent_i);
+        assert!(origin.warnings.is_empty() && origin.silent_names.is_empty());
         assert!(save(&back, &out, &origin.files).unwrap().iter().all(|path| !first.contains(path)));
     }
 }

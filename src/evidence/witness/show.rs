@@ -10,11 +10,7 @@ use std::path::{Path, PathBuf};
 impl Witness {
     /// The extension of a file in its format.
     pub fn extension(&self) -> &'static str {
-        match self.model.format() {
-            Format::Slco(_) => "slco",
-            Format::Exp => "exp",
-            Format::Aut => "aut",
-        }
+        self.model.format().extension()
     }
 
     /// Writes the model, and returns where: a name that tells no format gets the right extension.
