@@ -3,6 +3,7 @@
 pub mod check;
 pub mod devices;
 pub mod evidence;
+pub mod explain;
 pub mod explore;
 pub mod export;
 pub mod model;

@@ -13,7 +13,9 @@
 //! ```
 
 pub use reglue_rules::network::Bindings;
-pub use reglue_rules::{Condition, Library, Report, RuleSystem, Settings, Stage, Transformation};
+pub use reglue_rules::{
+    Condition, Guide, Library, Pick, Report, RuleSystem, Settings, Stage, Transformation,
+};
 
 use crate::model::{Model, Origin};
 use reglue_base::{Budget, Diagnostic, Result, Source};
@@ -73,10 +75,24 @@ pub fn apply<'a>(
     bindings: &Bindings,
     budget: &Budget,
 ) -> Result<Applied<'a>> {
+    apply_watched(transformation, model, bindings, &mut Guide::default(), |_, _| {}, budget)
+}
+
+/// `watch` gets the model before and after each stage, and what `guide` recorded of it.
+pub(crate) fn apply_watched<'a>(
+    transformation: &'a Transformation,
+    model: &Model,
+    bindings: &Bindings,
+    guide: &mut Guide,
+    mut watch: impl FnMut([&Model; 2], Vec<reglue_rules::Scene>),
+    budget: &Budget,
+) -> Result<Applied<'a>> {
     refuse_unknown_rules(transformation, bindings)?;
     let (mut current, mut stages) = (Cow::Borrowed(model), Vec::new());
     for stage in &transformation.stages {
-        let (next, report) = apply_stage(stage, &current, bindings, &Named::default(), budget)?;
+        let (next, report) =
+            apply_guided(stage, &current, bindings, &Named::default(), guide, budget)?;
+        watch([&current, &next], std::mem::take(&mut guide.scenes));
         current = Cow::Owned(next);
         stages.push((stage, report));
     }
@@ -108,10 +124,22 @@ pub(crate) fn apply_stage(
     named: &Named,
     budget: &Budget,
 ) -> Result<(Model, Report)> {
+    apply_guided(stage, model, bindings, named, &mut Guide::default(), budget)
+}
+
+fn apply_guided(
+    stage: &Stage,
+    model: &Model,
+    bindings: &Bindings,
+    named: &Named,
+    guide: &mut Guide,
+    budget: &Budget,
+) -> Result<(Model, Report)> {
     budget.report("applying", 0, 0)?;
     match (stage, model) {
         (Stage::Rules(system), Model::Slco(old)) => {
-            slco::apply(system, old, named, budget).map(|(new, report)| (new.into(), report))
+            slco::apply_guided(system, old, named, guide, budget)
+                .map(|(new, report)| (new.into(), report))
         }
         (Stage::Pass(pass), Model::Slco(old)) => {
             let (new, renaming) = slco::passes::apply(pass, old, named)?;
@@ -128,7 +156,8 @@ pub(crate) fn apply_stage(
         (Stage::Rules(system), Model::Network(_, origin) | Model::Lts(_, origin)) => {
             refuse_silent_names(system, origin)?;
             let old = as_network(model).expect("it is made of LTSs");
-            let (new, report) = reglue_rules::network::apply(system, &old, bindings, budget)?;
+            let (new, report) =
+                reglue_rules::network::apply_guided(system, &old, bindings, guide, budget)?;
             let origin = Origin { warnings: Vec::new(), ..origin.clone() };
             let new = if matches!(model, Model::Lts(..)) {
                 Model::Lts(as_lts(new, budget)?, origin)

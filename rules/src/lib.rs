@@ -39,7 +39,10 @@ pub use language::{Entry, Library};
 pub use observer::{Look, Observer, Seen};
 pub use renaming::Renaming;
 pub use report::{Condition, Report};
-pub use rewrite::{Candidate, Rejection};
+pub use rewrite::{
+    Attempt, Candidate, Guide, Obstacle, Pick, Rejection, Requirement, Scene, SceneState,
+    SceneTransition,
+};
 pub use rule::{Action, Arrow, Host, Mark, PatternState, Rule, Side};
 pub use side_condition::{Question, SideCondition};
 pub use system::{AddedProcess, Additions, LawPattern, Member, RuleSystem};

@@ -1,17 +1,19 @@
-//! The `apply` command.
+//! The `apply` command, and the arguments that steer a rewriting.
 
 use super::model::ModelFile;
 use super::output::{self, Answer};
 use super::transform::Choice;
-use reglue::{Budget, Result, transform};
-use std::path::PathBuf;
+use reglue::explain::Steering;
+use reglue::transform::{Applied, Pick, Transformation};
+use reglue::{Budget, Result};
+use std::path::{Path, PathBuf};
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
     /// Write the transformed model, in the format of the input
-    #[command(
-        after_help = "Example: reglue apply sync_to_async models/producer_consumer.slco -o buffered.slco"
-    )]
+    #[command(after_help = "Examples:\n  \
+        reglue apply sync_to_async models/producer_consumer.slco -o buffered.slco\n  \
+        reglue apply double_step models/detours.aut --step")]
     Apply(Apply),
 }
 
@@ -22,20 +24,50 @@ pub(super) struct Apply {
     #[command(flatten)]
     model: ModelFile,
     /// Where to write it; the components of a network go beside it
-    #[arg(short, long, value_name = "OUT")]
-    output: PathBuf,
+    #[arg(short, long, value_name = "OUT", required_unless_present = "step")]
+    output: Option<PathBuf>,
+    /// Tell each candidate match: the condition that it fails, or what it deletes and adds
+    #[arg(long)]
+    step: bool,
+    #[command(flatten)]
+    steered: Steered,
+}
+
+/// A transformation of a file, and which of its matches to apply.
+#[derive(clap::Args)]
+pub(super) struct Steered {
+    /// Take only the matches with a rule's states at these states of the model: s0=3,s2=5 or RULE.s0=PROCESS@3
+    #[arg(long, value_name = "PLACE")]
+    at: Vec<Pick>,
+    /// Textbook double-pushout rewriting: shared states are the glue, and only the dangling and identification conditions apply
+    #[arg(long)]
+    plain: bool,
     #[command(flatten)]
     choice: Choice,
 }
 
+impl Steered {
+    pub(super) fn read(self, rules: &Path) -> Result<(Transformation, Steering)> {
+        let Steered { at: picks, plain, choice } = self;
+        Ok((choice.read_as(rules, plain)?, Steering { bindings: choice.bindings(), picks, plain }))
+    }
+}
+
 impl Command {
     pub(super) fn run(self, budget: &Budget) -> Result<Answer> {
-        let Command::Apply(Apply { rules, model, output, choice }) = self;
-        let transformation = choice.read(&rules)?;
-        let applied =
-            transform::apply(&transformation, &model.read(budget)?, &choice.bindings(), budget)?;
-        output::warn(applied.warnings());
-        applied.model.write(&output)?;
-        Ok(Answer::new(true, &applied))
+        let Command::Apply(Apply { rules, model, output, step, steered }) = self;
+        let (transformation, steering) = steered.read(&rules)?;
+        let model = model.read(budget)?;
+        let write = |applied: &Applied| {
+            output::warn(applied.warnings());
+            output.iter().try_for_each(|path| applied.model.write(path))
+        };
+        if step {
+            let rewriting = steering.record(&transformation, &model, output.is_some(), budget)?;
+            write(&rewriting.applied).map(|()| Answer::new(true, &rewriting))
+        } else {
+            let applied = steering.apply(&transformation, &model, budget)?;
+            write(&applied).map(|()| Answer::new(true, &applied))
+        }
     }
 }

@@ -89,8 +89,18 @@ fn pair(text: &str) -> std::result::Result<(String, String), &'static str> {
 impl Choice {
     /// Reads the transformation, and prints its warnings.
     pub(super) fn read(&self, rules: &Path) -> Result<Transformation> {
-        let transformation = transform::read(rules)?
-            .transformation(self.transformation.as_deref(), &self.set.iter().cloned().collect())?;
+        self.read_as(rules, false)
+    }
+
+    /// The same; if `plain`, with the states that both patterns have as glue.
+    pub(super) fn read_as(&self, rules: &Path, plain: bool) -> Result<Transformation> {
+        let (library, name) = (transform::read(rules)?, self.transformation.as_deref());
+        let settings = self.set.iter().cloned().collect();
+        let transformation = if plain {
+            library.plain(name, &settings)
+        } else {
+            library.transformation(name, &settings)
+        }?;
         output::warn(&transformation.warnings);
         Ok(transformation)
     }

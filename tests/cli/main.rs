@@ -7,6 +7,7 @@ mod export;
 mod gpu;
 mod models;
 mod relate;
+mod steps;
 mod support;
 mod transform;
 mod verify;

@@ -137,6 +137,14 @@ impl Library {
         }
     }
 
+    /// As [`Library::transformation`], but every state that both patterns have is glue, whatever its mark.
+    pub fn plain(mut self, name: Option<&str>, settings: &Settings) -> Result<Transformation> {
+        self.own.iter_mut().chain(&mut self.imported).for_each(super::plain::mark_shared_states);
+        let mut transformation = self.transformation(name, settings)?;
+        super::plain::widen_marks(&mut transformation);
+        Ok(transformation)
+    }
+
     fn find(&self, name: &str) -> Option<&Definition> {
         self.own.iter().chain(&self.imported).find(|definition| definition.name.text() == name)
     }

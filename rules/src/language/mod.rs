@@ -5,6 +5,7 @@ mod additions;
 mod lexer;
 mod library;
 mod parameters;
+mod plain;
 mod process;
 mod rule;
 mod syntax;

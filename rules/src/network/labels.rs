@@ -1,10 +1,10 @@
 //! The labels of one process, as a rule reads them.
 
 use crate::report::Naming;
-use crate::rewrite::Alphabet;
+use crate::rewrite::{Alphabet, Legend};
 use crate::terms::{self, Values};
 use crate::{Action, Rule};
-use reglue_lts::{Label, Process, State, Term};
+use reglue_lts::{Label, Network, Process, State, Term};
 
 /// A process with the structure of its labels.
 pub(crate) struct Component<'a> {
@@ -46,6 +46,21 @@ impl<'a> Component<'a> {
 
     pub(crate) fn for_rule<'b>(&'b self, rule: &'b Rule) -> Reading<'b> {
         Reading { rule, component: self }
+    }
+}
+
+/// A process goes by its name, or else by its position.
+pub(super) fn legend(network: &Network, index: usize) -> Legend {
+    let Process { name, lts } = &network.processes[index];
+    let namesakes = network.processes.iter().filter(|other| other.name == *name).count();
+    let is_usable =
+        namesakes == 1 && name.chars().all(|c| c.is_alphanumeric() || "_.-/".contains(c));
+    let addresses = is_usable.then(|| name.clone()).into_iter().chain([(index + 1).to_string()]);
+    Legend {
+        process: if namesakes == 1 { name.clone() } else { format!("{name} ({})", index + 1) },
+        addresses: addresses.filter(|_| network.processes.len() > 1).collect(),
+        states: Vec::new(),
+        labels: lts.labels().iter().map(|(_, name)| name.to_owned()).collect(),
     }
 }
 
@@ -129,5 +144,13 @@ impl Alphabet for Reading<'_> {
             }
         });
         Some(right.collect())
+    }
+
+    fn spell(&self, instance: &Vec<RightLabel>) -> Vec<String> {
+        let spell = |label: &RightLabel| match label {
+            RightLabel::Kept(label) => self.component.name(*label).to_owned(),
+            RightLabel::Opaque(term) | RightLabel::Fresh(term) => term.to_string(),
+        };
+        instance.iter().map(spell).collect()
     }
 }

@@ -9,10 +9,10 @@ pub use binding::Bindings;
 
 use crate::rewrite::{Matches, Rewriter};
 use crate::system::rules_of;
-use crate::{Action, Candidate, Member, Report, Rule, RuleSystem, terms};
+use crate::{Action, Guide, Member, Report, Rule, RuleSystem, terms};
 use labels::{Component, RightLabel};
-use reglue_base::{Budget, Diagnostic, Result};
-use reglue_lts::{Label, Law, Network, Process};
+use reglue_base::{Budget, Diagnostic, Result, Severity};
+use reglue_lts::{Label, Law, Network};
 use reglue_slco::syntax::StatementKind;
 use rustc_hash::FxHashMap;
 
@@ -35,10 +35,24 @@ pub fn apply(
     chosen: &Bindings,
     budget: &Budget,
 ) -> Result<(Network, Report)> {
+    apply_guided(system, network, chosen, &mut Guide::default(), budget)
+}
+
+/// As [`apply`], but as `guide` says.
+pub fn apply_guided(
+    system: &RuleSystem,
+    network: &Network,
+    chosen: &Bindings,
+    guide: &mut Guide,
+    budget: &Budget,
+) -> Result<(Network, Report)> {
     refuse_slco(system)?;
     let components: Vec<Component> = network.processes.iter().map(Component::new).collect();
-    let mut rewriters: Vec<Rewriter> =
-        network.processes.iter().map(|process| Rewriter::new(&process.lts)).collect();
+    let mut rewriters: Vec<Rewriter> = (network.processes.iter().enumerate())
+        .map(|(index, process)| {
+            Rewriter::guided(&process.lts, guide, || labels::legend(network, index))
+        })
+        .collect();
     let groups = system.groups();
     let mut applied = Vec::new();
     for group in &groups {
@@ -88,6 +102,16 @@ pub fn apply(
             }
         }
     }
+    for (rewriter, process) in rewriters.iter_mut().zip(&network.processes) {
+        rewriter.hand_in(guide, std::iter::empty());
+        if rewriter.deletes(process.lts.initial()) {
+            let message = format!(
+                "the initial state of {} is deleted, so the result starts in its state 0",
+                process.name
+            );
+            report.notes.push(Diagnostic::new(Severity::Note, message));
+        }
+    }
     applied.retain(|bound| bound.matches.iter().any(|matches| matches.iter().len() > 0));
     debug_assert!(applied.iter().all(|bound| bound.matches.len() == rules_of(bound.group).len()));
 
@@ -119,21 +143,6 @@ pub fn apply(
         )?,
         report,
     ))
-}
-
-/// Up to `most` places where the left pattern of `rule` is found in `process`, matches or not.
-pub fn candidates(
-    rule: &Rule,
-    process: &Process,
-    most: usize,
-    budget: &Budget,
-) -> Result<Vec<Candidate>> {
-    Ok(Rewriter::new(&process.lts).candidates(
-        rule,
-        &mut Component::new(process).for_rule(rule),
-        most,
-        budget,
-    )?)
 }
 
 /// The first thing in `system` that has a meaning only on SLCO models.

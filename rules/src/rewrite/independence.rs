@@ -49,10 +49,7 @@ impl Claims {
 
     /// Adds a match, unless it conflicts with an earlier one.
     pub(super) fn try_claim(&mut self, needs: &[(usize, Use)], image: &Image) -> bool {
-        let clashes = |&(state, need): &(usize, Use)| {
-            self.states[image.states[state] as usize].rotate_left(4) & need != 0
-        };
-        if self.first_taken(image).is_some() || needs.iter().any(clashes) {
+        if self.first_taken(image).is_some() || self.first_clash(needs, image).is_some() {
             return false;
         }
         needs.iter().for_each(|&(state, need)| self.states[image.states[state] as usize] |= need);
@@ -63,6 +60,14 @@ impl Claims {
     /// A left transition whose image an earlier match has taken.
     pub(super) fn first_taken(&self, image: &Image) -> Option<usize> {
         image.edges.iter().position(|&edge| self.edges.contains(edge as usize))
+    }
+
+    /// A left state whose image an earlier match uses in a way that conflicts.
+    pub(super) fn first_clash(&self, needs: &[(usize, Use)], image: &Image) -> Option<usize> {
+        let clashes = |&&(state, need): &&(usize, Use)| {
+            self.states[image.states[state] as usize].rotate_left(4) & need != 0
+        };
+        needs.iter().find(clashes).map(|&(state, _)| state)
     }
 
     pub(super) fn edges(&self) -> &FixedBitSet {

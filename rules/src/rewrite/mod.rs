@@ -1,8 +1,14 @@
 //! Double-pushout rewriting of one labelled graph, whatever its labels mean.
 
+mod guide;
 mod independence;
+mod scene;
 mod search;
+mod survey;
 
+pub use guide::{Guide, Pick};
+pub(crate) use scene::Legend;
+pub use scene::{Attempt, Obstacle, Requirement, Scene, SceneState, SceneTransition};
 pub use search::Rejection;
 
 use crate::{Mark, Rule};
@@ -12,6 +18,10 @@ use reglue_base::{Budget, Limit};
 use reglue_lts::{Edge, Label, Labels, Lts, State, memory};
 use rustc_hash::FxHashMap;
 use search::{Flow, Graph, Image, Search};
+use survey::{Picked, Survey};
+
+/// Explaining must not cost much more than matching does.
+const MOST_TRIED: usize = 100_000;
 
 /// What the labels of a graph mean to one rule.
 pub(crate) trait Alphabet {
@@ -23,6 +33,14 @@ pub(crate) trait Alphabet {
 
     /// The instance in which the left transitions have these labels.
     fn instance(&mut self, labels: &[Label]) -> Option<Self::Instance>;
+
+    /// The side condition for lack of which these labels make no instance.
+    fn unproved(&mut self, _labels: &[Label]) -> Option<usize> {
+        None
+    }
+
+    /// The label of each right transition, as text.
+    fn spell(&self, instance: &Self::Instance) -> Vec<String>;
 }
 
 /// An applied match.
@@ -73,6 +91,7 @@ pub(crate) struct Rewriter<'a> {
     graph: Graph<'a>,
     claims: Claims,
     state_count: usize,
+    survey: Option<Survey>,
 }
 
 impl<'a> Rewriter<'a> {
@@ -81,6 +100,27 @@ impl<'a> Rewriter<'a> {
             graph: Graph::new(lts),
             claims: Claims::new(lts),
             state_count: lts.state_count(),
+            survey: None,
+        }
+    }
+
+    /// One that does as `guide` says. [`Rewriter::hand_in`] then gives the guide its record.
+    pub(crate) fn guided(lts: &'a Lts, guide: &Guide, legend: impl FnOnce() -> Legend) -> Self {
+        let mut rewriter = Self::new(lts);
+        rewriter.graph.plain = guide.plain;
+        rewriter.survey =
+            (guide.records || !guide.picks.is_empty()).then(|| Survey::new(guide, legend()));
+        rewriter
+    }
+
+    /// `new_states` has the names of the added states, unless states go by their numbers.
+    pub(crate) fn hand_in(
+        &mut self,
+        guide: &mut Guide,
+        new_states: impl Iterator<Item = Option<String>>,
+    ) {
+        if let Some(survey) = self.survey.take() {
+            survey.hand_in(&self.graph, new_states.collect(), guide);
         }
     }
 
@@ -93,11 +133,15 @@ impl<'a> Rewriter<'a> {
     ) -> Result<Matches<'r, A::Instance>, Limit> {
         let mut matches =
             Matches { rule, instances: Vec::new(), conflict: None, records: Vec::new() };
-        let Rewriter { graph, claims, state_count } = self;
+        let Rewriter { graph, claims, state_count, survey } = self;
+        let picked = survey.as_ref().map_or(Picked::ALL, |survey| survey.picked(rule));
         let (needs, new_states) =
             (Claims::needs(rule), rule.marked(|mark| mark == Mark::New).collect::<Vec<_>>());
         let (mut known, mut labels) = (FxHashMap::<Vec<Label>, Option<u32>>::default(), Vec::new());
         Search::new(graph, rule, alphabet, true).run(budget, |image: &Image| {
+            if !picked.allows(&image.states) {
+                return Flow::Continue;
+            }
             labels.clear();
             labels.extend(image.edges.iter().map(|&edge| graph.lts.edges()[edge as usize].label));
             let instance = known.get(&labels).copied().unwrap_or_else(|| {
@@ -125,6 +169,9 @@ impl<'a> Rewriter<'a> {
         if self.state_count as u64 > Lts::CAPACITY {
             return Err(too_large());
         }
+        if let Some(survey) = &mut self.survey {
+            survey.add((&self.graph, &self.claims), alphabet, &matches, budget)?;
+        }
         Ok(matches)
     }
 
@@ -136,16 +183,9 @@ impl<'a> Rewriter<'a> {
         most: usize,
         budget: &Budget,
     ) -> Result<Vec<Candidate>, Limit> {
-        /// Explaining must not cost much more than matching does.
-        const MOST_TRIED: usize = 100_000;
         let (mut found, mut tried) = (Vec::new(), 0);
         Search::new(&self.graph, rule, alphabet, false).run(budget, |image| {
-            let labels: Vec<Label> = image
-                .edges
-                .iter()
-                .map(|&edge| self.graph.lts.edges()[edge as usize].label)
-                .collect();
-            if alphabet.instance(&labels).is_some() {
+            if alphabet.instance(&self.graph.labels_of(image)).is_some() {
                 let rejection = self.graph.rejection(rule, image);
                 found.push(Candidate {
                     states: image.states.clone(),
@@ -202,7 +242,9 @@ impl<'a> Rewriter<'a> {
             (context.map(|(_, transition)| transition).chain(added)).map(|(source, edge)| {
                 (number[source as usize], Edge { target: number[edge.target as usize], ..edge })
             });
-        Ok(Lts::from_transitions(number[lts.initial() as usize], kept as usize, labels, renumbered))
+        // Only plain rewriting can delete the initial state, or every state.
+        let initial = if self.deletes(lts.initial()) { 0 } else { number[lts.initial() as usize] };
+        Ok(Lts::from_transitions(initial, kept.max(1) as usize, labels, renumbered))
     }
 }
 

@@ -30,6 +30,8 @@ pub enum Rejection {
 /// An LTS, with the indices that some patterns need.
 pub(super) struct Graph<'a> {
     pub(super) lts: &'a Lts,
+    /// Whether its initial state is like any other.
+    pub(super) plain: bool,
     in_degrees: OnceCell<Vec<u32>>,
     /// Row `s` lists the transitions into `s`: their positions as labels, their sources as targets.
     incoming: OnceCell<Lts>,
@@ -37,7 +39,22 @@ pub(super) struct Graph<'a> {
 
 impl<'a> Graph<'a> {
     pub(super) fn new(lts: &'a Lts) -> Self {
-        Graph { lts, in_degrees: OnceCell::new(), incoming: OnceCell::new() }
+        Graph { lts, plain: false, in_degrees: OnceCell::new(), incoming: OnceCell::new() }
+    }
+
+    /// The state that only an in-state may match.
+    fn entry(&self) -> Option<State> {
+        (!self.plain).then(|| self.lts.initial())
+    }
+
+    /// The source and the target of the transition at this position.
+    pub(super) fn ends(&self, edge: u32) -> [State; 2] {
+        let source = self.lts.offsets().partition_point(|&start| start <= edge) - 1;
+        [source as State, self.lts.edges()[edge as usize].target]
+    }
+
+    pub(super) fn labels_of(&self, image: &Image) -> Vec<Label> {
+        image.edges.iter().map(|&edge| self.lts.edges()[edge as usize].label).collect()
     }
 
     /// The states with these degrees. One whose in-degree matters is not initial either, since that is a way in.
@@ -51,7 +68,7 @@ impl<'a> Graph<'a> {
         let mut states = FixedBitSet::with_capacity(self.lts.state_count());
         for state in self.lts.states() {
             let is_entered_so = entering.is_none_or(|(degree, all)| {
-                all[state as usize] as usize == degree && state != self.lts.initial()
+                all[state as usize] as usize == degree && Some(state) != self.entry()
             });
             states.set(
                 state as usize,
@@ -62,7 +79,7 @@ impl<'a> Graph<'a> {
     }
 
     /// The position and the source of each transition into `state`.
-    fn incoming(&self, state: State) -> impl Iterator<Item = (u32, State)> {
+    pub(super) fn incoming(&self, state: State) -> impl Iterator<Item = (u32, State)> {
         let incoming = self.incoming.get_or_init(|| {
             let turned = (0..).zip(self.lts.transitions());
             let turned = turned.map(|(position, (source, edge))| {
@@ -87,7 +104,7 @@ impl<'a> Graph<'a> {
                     .find(outside)
                     .map(|edge| Rejection::Entered(state, edge))
             };
-            let initial = (at == self.lts.initial()).then_some(Rejection::Initial(state));
+            let initial = (Some(at) == self.entry()).then_some(Rejection::Initial(state));
             let exit = self
                 .lts
                 .row(at)
@@ -106,6 +123,7 @@ fn may_share(rule: &Rule, a: usize, b: usize) -> bool {
 }
 
 /// Where the states and the left transitions of a rule lie in a graph.
+#[derive(Clone)]
 pub(super) struct Image {
     pub(super) states: Vec<State>,
     pub(super) edges: Vec<u32>,
@@ -146,6 +164,7 @@ pub(super) struct Search<'a> {
     demands: Vec<Demands>,
     /// For each left transition, the labels that its image may have.
     fits: Vec<FixedBitSet>,
+    shares_transitions: bool,
 }
 
 struct Run<'a, Visit> {
@@ -200,7 +219,12 @@ impl<'a> Search<'a> {
                     .collect(),
             };
         }
-        Search { graph, rule, plan, demands, fits: fits.collect() }
+        Search { graph, rule, plan, demands, fits: fits.collect(), shares_transitions: false }
+    }
+
+    /// Whether to visit images in which two left transitions coincide. None of those is a match.
+    pub(super) fn sharing_transitions(self, shares_transitions: bool) -> Self {
+        Search { shares_transitions, ..self }
     }
 
     /// Visits the images in a fixed order.
@@ -278,7 +302,7 @@ impl<'a> Search<'a> {
         for (edge, at) in options {
             let image = &mut run.image;
             if self.fits[arrow].contains(self.graph.lts.edges()[edge as usize].label.index())
-                && !image.edges.contains(&edge)
+                && (self.shares_transitions || !image.edges.contains(&edge))
                 && if places { self.place(far_end, at, image) } else { image.states[far_end] == at }
             {
                 image.edges[arrow] = edge;

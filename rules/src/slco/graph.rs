@@ -1,6 +1,7 @@
 //! A state machine as a labelled graph with one transition for each statement, and back.
 
 use crate::report::Naming;
+use crate::rewrite::Legend;
 use reglue_lts::{Edge, Labels, Lts, State};
 use reglue_slco::syntax::{Machine, Name, Origin, Statement, Transition};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -77,11 +78,26 @@ impl ControlGraph {
         self.lts.outgoing(state).iter().map(|edge| &self.steps[edge.label.index() - 1])
     }
 
+    pub(crate) fn legend(&self) -> Legend {
+        let statements = self.steps.iter().map(|step| spell(step.statement.as_ref()));
+        Legend {
+            process: self.title.clone(),
+            addresses: vec![self.title.clone()],
+            states: self.names.iter().map(|name| name.as_ref().map(Name::to_string)).collect(),
+            labels: std::iter::once(spell(None)).chain(statements).collect(),
+        }
+    }
+
     /// Whether transitions of different priorities leave this state.
     pub(crate) fn is_ranked(&self, state: State) -> bool {
         let mut priorities = self.leaving(state).map(|step| step.priority);
         priorities.next().is_some_and(|first| priorities.any(|other| other != first))
     }
+}
+
+/// A statement, or the lack of one, as the label of a transition.
+pub(crate) fn spell(statement: Option<&Statement>) -> String {
+    statement.map_or_else(|| Labels::TAU.into(), Statement::to_string)
 }
 
 impl Naming for ControlGraph {

@@ -6,7 +6,7 @@ use super::additions::{Naming, ends, is_system_statement, own_class};
 use super::conditions::{Changed, Named, check_matches, class_of, port_of, variables};
 use super::machine::{Rewritten, Target};
 use super::value::{Binding, Value};
-use crate::{Action, Condition, Host, Report, Rule, RuleSystem};
+use crate::{Action, Condition, Guide, Host, Report, Rule, RuleSystem};
 use reglue_base::{Budget, Diagnostic, Limit, Result, Severity};
 use reglue_lts::{Labels, Term};
 use reglue_slco::Scope;
@@ -36,6 +36,7 @@ pub(super) fn apply_each(
     named: &Named,
     changed: &mut Changed,
     report: &mut Report,
+    guide: &mut Guide,
     budget: &Budget,
 ) -> Result<()> {
     let mut hosts: Vec<&Host> = Vec::new();
@@ -66,8 +67,10 @@ pub(super) fn apply_each(
             continue;
         }
         let naming = Naming::new(&system.additions, &existing, &candidate.given, model);
-        let edits = rewrite(system, &hosts, &candidate, &naming, model, named, budget)?;
+        let recorded = guide.scenes.len();
+        let edits = rewrite(system, &hosts, (&candidate, &naming), model, named, guide, budget)?;
         if let Some(problem) = unreplaced_use(system, &naming, &edits, model) {
+            guide.scenes[recorded..].iter_mut().for_each(|scene| scene.withdraw(&problem.message));
             let matched = edits.iter().map(|edit| edit.rewritten.matches.len()).sum();
             passed_over.push((candidate.channels, matched, problem));
             continue;
@@ -179,10 +182,10 @@ fn candidates(
 fn rewrite<'a>(
     system: &'a RuleSystem,
     hosts: &[&'a Host],
-    candidate: &Candidate,
-    naming: &Naming,
+    (candidate, naming): (&Candidate, &Naming),
     model: &Model,
     named: &Named,
+    guide: &mut Guide,
     budget: &Budget,
 ) -> Result<Vec<Edit<'a>>> {
     let mut edits: Vec<Edit> = Vec::new();
@@ -209,6 +212,7 @@ fn rewrite<'a>(
                 let rewritten = Target { class, machine, given }.rewrite(
                     &rules,
                     |state| named.has_state(object, machine, state),
+                    guide,
                     budget,
                 )?;
                 edits.extend(rewritten.map(|rewritten| Edit {

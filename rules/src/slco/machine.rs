@@ -1,9 +1,9 @@
 //! Applies rules to one state machine.
 
-use super::graph::{ControlGraph, Step, Taken, install};
+use super::graph::{ControlGraph, Step, Taken, install, spell};
 use super::value::Binding;
 use crate::rewrite::{Alphabet, Match, Rewriter};
-use crate::{Action, Arrow, Candidate, Mark, Report, Rule};
+use crate::{Action, Arrow, Guide, Mark, Report, Rule};
 use reglue_base::{Budget, Result};
 use reglue_lts::{Label, State};
 use reglue_slco::Scope;
@@ -62,6 +62,18 @@ impl<'a> Statements<'a> {
                 self.graph.steps[label.index() - 1].statement.as_ref(),
             )
     }
+
+    /// What the left pattern makes of these labels, and the first side condition that then fails.
+    fn bind_all(&self, labels: &[Label]) -> Option<(Binding, Option<usize>)> {
+        let mut binding = self.given.clone();
+        if !labels.iter().enumerate().all(|(arrow, &label)| self.bind(&mut binding, arrow, label)) {
+            return None;
+        }
+        let unproved = self.rule.conditions.iter().position(|condition| {
+            !super::side_conditions::holds(condition, &mut binding, &self.scope)
+        });
+        Some((binding, unproved))
+    }
 }
 
 impl Alphabet for Statements<'_> {
@@ -72,21 +84,20 @@ impl Alphabet for Statements<'_> {
     }
 
     fn instance(&mut self, labels: &[Label]) -> Option<Self::Instance> {
-        let mut binding = self.given.clone();
-        let matched =
-            labels.iter().enumerate().all(|(arrow, &label)| self.bind(&mut binding, arrow, label));
-        if !matched
-            || !self.rule.conditions.iter().all(|condition| {
-                super::side_conditions::holds(condition, &mut binding, &self.scope)
-            })
-        {
-            return None;
-        }
+        let (binding, None) = self.bind_all(labels)? else { return None };
         let right = self.rule.right.iter().map(|arrow| {
             Some(binding.action(&arrow.action)?.map(|made| stamp(made, self.rule, arrow)))
         });
         let right = right.collect::<Option<_>>()?;
         Some((binding, right))
+    }
+
+    fn unproved(&mut self, labels: &[Label]) -> Option<usize> {
+        self.bind_all(labels)?.1
+    }
+
+    fn spell(&self, (_, right): &Self::Instance) -> Vec<String> {
+        right.iter().map(|statement| spell(statement.as_ref())).collect()
     }
 }
 
@@ -108,10 +119,11 @@ impl<'a> Target<'a> {
         self,
         rules: &[(usize, &'r Rule)],
         keep: impl Fn(&Name) -> bool,
+        guide: &mut Guide,
         budget: &Budget,
     ) -> Result<Option<Rewritten<'r>>> {
         let before = ControlGraph::new(&self.class.name, self.machine);
-        let mut rewriter = Rewriter::new(&before.lts);
+        let mut rewriter = Rewriter::guided(&before.lts, guide, || before.legend());
         let mut machine = Machine {
             transitions: Vec::new(),
             variables: self.machine.variables.clone(),
@@ -162,6 +174,8 @@ impl<'a> Target<'a> {
                 });
             }
         }
+        let new_states = names[before.names.len()..].iter();
+        rewriter.hand_in(guide, new_states.map(|name| name.as_ref().map(Name::to_string)));
         if applied.is_empty() {
             return Ok(None);
         }
@@ -186,30 +200,19 @@ impl<'a> Target<'a> {
         Ok(Some(Rewritten { before, machine, matches: applied, ranked, conflicts }))
     }
 
-    /// Up to `most` places where the left pattern is found, matches or not, in the returned graph.
-    pub(crate) fn candidates(
-        self,
-        rule: &Rule,
-        most: usize,
-        budget: &Budget,
-    ) -> Result<(ControlGraph, Vec<Candidate>)> {
-        let graph = ControlGraph::new(&self.class.name, self.machine);
-        let found = Rewriter::new(&graph.lts).candidates(
-            rule,
-            &mut Statements::new(rule, &graph, self),
-            most,
-            budget,
-        )?;
-        Ok((graph, found))
-    }
-
     pub(crate) fn note_near_miss(
         self,
         rule: &Rule,
         report: &mut Report,
         budget: &Budget,
     ) -> Result<()> {
-        let (graph, found) = self.candidates(rule, 1, budget)?;
+        let graph = ControlGraph::new(&self.class.name, self.machine);
+        let found = Rewriter::new(&graph.lts).candidates(
+            rule,
+            &mut Statements::new(rule, &graph, self),
+            1,
+            budget,
+        )?;
         found.iter().for_each(|candidate| report.note_near_miss(rule, candidate, &graph));
         Ok(())
     }

@@ -16,13 +16,13 @@ pub(crate) use additions::{bound_by_channels, ends, is_system_statement};
 pub use conditions::Named;
 pub(crate) use side_conditions::unambiguous;
 
-use crate::{Action, Candidate, Report, Rule, RuleSystem, terms};
+use crate::{Action, Guide, Report, Rule, RuleSystem, terms};
 use conditions::Changed;
 use machine::Target;
 use reglue_base::{Budget, Diagnostic, Error, Result};
-use reglue_lts::{Process, Term};
+use reglue_lts::Term;
 use reglue_slco::Model;
-use reglue_slco::syntax::{self, Class, Machine, StatementKind};
+use reglue_slco::syntax::{self, Machine, StatementKind};
 use value::Binding;
 
 /// The transformed model, and what applying the rules found. `named` is what a property names in it.
@@ -32,13 +32,29 @@ pub fn apply(
     named: &Named,
     budget: &Budget,
 ) -> Result<(Model, Report)> {
+    apply_guided(system, model, named, &mut Guide::default(), budget)
+}
+
+/// As [`apply`], but as `guide` says.
+pub fn apply_guided(
+    system: &RuleSystem,
+    model: &Model,
+    named: &Named,
+    guide: &mut Guide,
+    budget: &Budget,
+) -> Result<(Model, Report)> {
+    if guide.plain {
+        let problem =
+            Diagnostic::error("plain rewriting is for labelled graphs, and this model is in SLCO");
+        return Err(problem.help("`reglue explore MODEL -o FILE.aut` writes its LTS").into());
+    }
     if let Some(problem) = needs_network(system) {
         return Err(problem.into());
     }
     let (mut tree, mut report, mut changed) =
         (model.syntax().clone(), Report::new(system), Changed::default());
     if system.additions.is_empty() {
-        rewrite_classes(system, &mut tree, named, &mut changed, &mut report, budget)?;
+        rewrite_classes(system, &mut tree, named, &mut changed, &mut report, guide, budget)?;
         report.renaming.pairs.extend(
             system
                 .renaming
@@ -48,7 +64,7 @@ pub fn apply(
                 .cloned(),
         );
     } else {
-        instances::apply_each(system, &mut tree, named, &mut changed, &mut report, budget)?;
+        instances::apply_each(system, &mut tree, named, &mut changed, &mut report, guide, budget)?;
     }
     declare_actions(&mut tree);
     for version in [model.syntax(), &tree] {
@@ -76,6 +92,7 @@ fn rewrite_classes(
     named: &Named,
     changed: &mut Changed,
     report: &mut Report,
+    guide: &mut Guide,
     budget: &Budget,
 ) -> Result<()> {
     let rules: Vec<(usize, &Rule)> = system.rules.iter().enumerate().collect();
@@ -90,7 +107,8 @@ fn rewrite_classes(
         };
         for (index, machine) in class.machines.iter().enumerate() {
             let keep = |state: &_| objects().any(|object| named.has_state(object, machine, state));
-            let Some(rewritten) = Target { class, machine, given }.rewrite(&rules, keep, budget)?
+            let Some(rewritten) =
+                Target { class, machine, given }.rewrite(&rules, keep, guide, budget)?
             else {
                 continue;
             };
@@ -149,31 +167,6 @@ fn surviving_labels<'a>(
     let kept = old.channels.iter().filter(|channel| !replaced.contains(&channel.name.text));
     actions
         .chain(kept.flat_map(|channel| crate::renaming::labels_on(Term::leaf(&channel.name.text))))
-}
-
-/// The control flow of a machine with its statements as labels, the name of each state, and up to `most`
-/// places where the left pattern of `rule` is found in it, matches or not.
-pub fn candidates(
-    rule: &Rule,
-    class: &Class,
-    machine: &Machine,
-    most: usize,
-    budget: &Budget,
-) -> Result<(Process, Vec<Option<String>>, Vec<Candidate>)> {
-    let (graph, found) =
-        Target { class, machine, given: &Binding::default() }.candidates(rule, most, budget)?;
-    let text = |number: &str| {
-        number
-            .parse()
-            .ok()
-            .and_then(|step: usize| graph.steps[step].statement.as_ref().map(ToString::to_string))
-    };
-    let lts = graph
-        .lts
-        .clone()
-        .relabel(|number| text(number).unwrap_or_else(|| reglue_lts::Labels::TAU.into()));
-    let names = graph.names.iter().map(|name| name.as_ref().map(ToString::to_string)).collect();
-    Ok((Process { name: graph.title, lts }, names, found))
 }
 
 /// The first thing in `system` that has a meaning only on networks of LTSs.
