@@ -6,6 +6,7 @@ pub mod evidence;
 pub mod explain;
 pub mod explore;
 pub mod export;
+pub mod lint;
 pub mod model;
 pub mod relate;
 pub mod suite;

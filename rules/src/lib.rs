@@ -20,6 +20,7 @@
 
 mod check;
 pub mod components;
+pub mod critical;
 mod language;
 mod laws;
 pub mod network;

@@ -103,6 +103,11 @@ impl RuleSystem {
         named.filter(move |(_, who, _)| **who == member).map(|(law, _, term)| (law, term))
     }
 
+    /// Whether a law of either side names the rule with this index.
+    pub fn is_in_laws(&self, rule: usize) -> bool {
+        Side::BOTH.iter().any(|&side| self.in_laws(side, Member::Rule(rule)).next().is_some())
+    }
+
     /// A member's name.
     pub fn name_of(&self, member: Member) -> &str {
         match member {

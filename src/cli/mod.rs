@@ -6,6 +6,7 @@ mod cluster;
 mod devices;
 mod explore;
 mod export;
+mod lint;
 mod model;
 mod options;
 mod output;
@@ -45,6 +46,8 @@ enum Command {
     #[command(flatten)]
     Suite(suite::Command),
     #[command(flatten)]
+    Lint(lint::Command),
+    #[command(flatten)]
     Verify(verify::Command),
     #[command(flatten)]
     Explore(explore::Command),
@@ -62,6 +65,7 @@ impl Command {
             Command::Transform(command) => command.run(budget),
             Command::Apply(command) => command.run(budget),
             Command::Suite(command) => command.run(budget),
+            Command::Lint(command) => command.run(budget),
             Command::Verify(command) => command.run(budget),
             Command::Explore(command) => command.run(budget),
             Command::Relate(command) => command.run(budget),

@@ -2,10 +2,7 @@
 
 use crate::transform::RuleSystem;
 use reglue_base::Diagnostic;
-use reglue_rules::{Arrow, Mark, Member, Question, Rule, SideCondition, network, slco};
-
-/// How many pairs of transitions are compared to find two patterns the same.
-const MOST_COMPARISONS: usize = 100_000;
+use reglue_rules::{Arrow, Mark, Question, Rule, SideCondition, network, slco};
 
 /// A warning for each rule that can never match, or changes nothing where it does.
 pub fn flaws(system: &RuleSystem) -> Vec<Diagnostic> {
@@ -70,11 +67,6 @@ fn contradiction(rule: &Rule) -> Option<Diagnostic> {
     Some(warning.mark(a.at.clone(), "where this holds").mark(b.at.clone(), "this does not"))
 }
 
-fn is_in_laws(system: &RuleSystem, rule: usize) -> bool {
-    let laws = system.left_laws.iter().chain(&system.right_laws);
-    laws.flat_map(|law| &law.participants).any(|(member, _)| *member == Member::Rule(rule))
-}
-
 fn shadowed(system: &RuleSystem, index: usize) -> Option<Diagnostic> {
     let rule = &system.rules[index];
     let takes_all = |&earlier: &usize| {
@@ -87,9 +79,9 @@ fn shadowed(system: &RuleSystem, index: usize) -> Option<Diagnostic> {
         first.conditions.is_empty()
             && (first.host == rule.host && size(first) == size(rule))
             && first.left.iter().zip(&rule.left).all(same)
-            && !is_in_laws(system, earlier)
+            && !system.is_in_laws(earlier)
     };
-    let could_be = !rule.left.is_empty() && !is_in_laws(system, index);
+    let could_be = !rule.left.is_empty() && !system.is_in_laws(index);
     let first = &system.rules[(0..index).filter(|_| could_be).find(takes_all)?];
     let warning = rule.at.clone().warning(format!("`{}` can never match", rule.name));
     Some(warning.mark(first.at.clone(), "this rule has the same left pattern, and goes first"))
@@ -98,58 +90,9 @@ fn shadowed(system: &RuleSystem, index: usize) -> Option<Diagnostic> {
 /// A rule that is part of a larger change may well leave its own process as it is.
 fn idle(system: &RuleSystem, index: usize) -> Option<Diagnostic> {
     let rule = &system.rules[index];
-    let stands_alone = system.additions.is_empty() && !is_in_laws(system, index);
-    let kept = |state: usize| {
-        (!matches!(rule.states[state].mark, Mark::Deleted | Mark::New)).then_some(state)
-    };
-    let mut search = Likeness {
-        rule,
-        image: (0..rule.states.len()).map(kept).collect(),
-        used: vec![false; rule.right.len()],
-        comparisons: 0,
-    };
-    (stands_alone && rule.left.len() == rule.right.len() && search.extends(0)).then(|| {
+    let stands_alone = system.additions.is_empty() && !system.is_in_laws(index);
+    (stands_alone && rule.changes_nothing()).then(|| {
         let message = format!("`{}` changes nothing", rule.name);
         Diagnostic::warning(message).mark(rule.at.clone(), "its two patterns are the same")
     })
-}
-
-/// A search for a one-to-one map from the left pattern to the right one that leaves the marked states in place.
-struct Likeness<'a> {
-    rule: &'a Rule,
-    image: Vec<Option<usize>>,
-    used: Vec<bool>,
-    comparisons: usize,
-}
-
-impl Likeness<'_> {
-    /// Whether the map can take in the left transitions from this one on.
-    fn extends(&mut self, position: usize) -> bool {
-        let rule = self.rule;
-        let Some(old) = rule.left.get(position) else { return true };
-        for (index, new) in rule.right.iter().enumerate() {
-            self.comparisons += 1;
-            if self.used[index] || old.action != new.action || self.comparisons > MOST_COMPARISONS {
-                continue;
-            }
-            let before = [old.source, old.target].map(|state| self.image[state]);
-            self.used[index] = true;
-            if self.map(old.source, new.source)
-                && self.map(old.target, new.target)
-                && self.extends(position + 1)
-            {
-                return true;
-            }
-            self.used[index] = false;
-            [self.image[old.source], self.image[old.target]] = before;
-        }
-        false
-    }
-
-    fn map(&mut self, old: usize, new: usize) -> bool {
-        if self.image[old].is_none() && !self.image.contains(&Some(new)) {
-            self.image[old] = Some(new);
-        }
-        self.image[old] == Some(new)
-    }
 }

@@ -5,6 +5,7 @@ mod evidence;
 mod explore;
 mod export;
 mod gpu;
+mod lint;
 mod models;
 mod relate;
 mod steps;
