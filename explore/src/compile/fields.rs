@@ -253,10 +253,10 @@ impl<'a> Emitter<'a> {
     fn locate(&mut self, array: &Array, index: Number) -> (Option<Value>, Value) {
         let field = self.layout.field(array.first);
         let (mut index, mut offset) = (self.value(index), None);
-        if array.length > field.per_word() && field.bits > 0 {
+        if array.length > field.per_word && field.bits > 0 {
             let inside = self.clamp(index, array.length as usize);
-            let word = self.code.ins().udiv_imm_u(inside, i64::from(field.per_word()));
-            let before = self.code.ins().imul_imm_u(word, i64::from(field.per_word()));
+            let word = self.code.ins().udiv_imm_u(inside, i64::from(field.per_word));
+            let before = self.code.ins().imul_imm_u(word, i64::from(field.per_word));
             index = self.code.ins().isub(inside, before);
             let word = self.code.ins().iadd_imm_u(word, i64::from(field.word));
             let word = self.code.ins().uextend(I64, word);

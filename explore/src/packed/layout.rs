@@ -8,7 +8,7 @@ use std::ops::Range;
 pub(crate) const NARROW_BITS: u32 = 63;
 
 /// The bits of one variable. They never cross from one word into the next.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Field {
     pub(crate) word: u32,
     pub(crate) shift: u32,
@@ -18,6 +18,8 @@ pub(crate) struct Field {
     pub(crate) base: i32,
     /// Whether only the low eight bits of that sum count.
     pub(crate) wraps: bool,
+    /// How many elements of its array lie in one word.
+    pub(crate) per_word: u32,
 }
 
 impl Field {
@@ -37,11 +39,6 @@ impl Field {
     pub(crate) fn decode(self, raw: u64) -> i32 {
         let value = self.base.wrapping_add(raw as i32);
         if self.wraps { value & 0xff } else { value }
-    }
-
-    /// How many such fields a word holds.
-    pub(crate) fn per_word(self) -> u32 {
-        u64::BITS / self.bits.max(1)
     }
 }
 
@@ -70,6 +67,19 @@ pub(super) struct Run {
     pub(super) first: usize,
     pub(super) bits: u32,
     pub(super) length: u32,
+    /// Whether it is spread evenly over two words or more, even if one would hold it.
+    pub(super) spread: bool,
+}
+
+impl Run {
+    pub(super) fn size(&self) -> u64 {
+        u64::from(self.bits) * u64::from(self.length)
+    }
+
+    fn per_word(&self) -> u32 {
+        let most = u64::BITS / self.bits.max(1);
+        if self.spread { self.length.div_ceil(self.length.div_ceil(most).max(2)) } else { most }
+    }
 }
 
 /// The fields of all variables.
@@ -96,15 +106,15 @@ impl Layout {
         let fill = (1..=u64::BITS).find(|&fill| place(runs, fill, |_, _| {}) <= words);
         let mut starts = Vec::with_capacity(runs.len());
         place(runs, fill.unwrap_or(u64::BITS), |word, shift| starts.push((word, shift)));
-        let unplaced = Field { word: 0, shift: 0, bits: 0, base: 0, wraps: false };
-        let mut placed = vec![unplaced; runs.iter().map(|run| run.length as usize).sum()];
+        let mut placed = vec![Field::default(); runs.iter().map(|run| run.length as usize).sum()];
         for ((run, field), (word, shift)) in runs.iter().zip(fields).zip(starts) {
+            let field = Field { per_word: run.per_word(), ..field };
             for (index, place) in (0..run.length).zip(&mut placed[run.first..]) {
                 *place = match run.bits {
                     0 => field,
                     bits => Field {
-                        word: word + index / field.per_word(),
-                        shift: shift + index % field.per_word() * bits,
+                        word: word + index / field.per_word,
+                        shift: shift + index % field.per_word * bits,
                         ..field
                     },
                 };
@@ -168,7 +178,7 @@ impl Layout {
 }
 
 pub(super) fn words_for(runs: &[Run]) -> usize {
-    let bits: u64 = runs.iter().map(|run| u64::from(run.bits) * u64::from(run.length)).sum();
+    let bits: u64 = runs.iter().map(Run::size).sum();
     if bits <= NARROW_BITS.into() { 1 } else { place(runs, u64::BITS, |_, _| {}).max(2) }
 }
 
@@ -178,13 +188,13 @@ pub(super) fn words_for(runs: &[Run]) -> usize {
 fn place(runs: &[Run], fill: u32, mut start: impl FnMut(u32, u32)) -> usize {
     let (mut word, mut used) = (0, 0);
     for run in runs {
-        let size = run.bits.saturating_mul(run.length);
-        if used > 0 && size > fill.saturating_sub(used) {
+        let (per_word, size) = (run.per_word(), run.bits.saturating_mul(run.length));
+        let spans_words = size > 0 && run.length > per_word;
+        if used > 0 && (spans_words || size > fill.saturating_sub(used)) {
             (word, used) = (word + 1, 0);
         }
         start(word, used);
-        if size > u64::BITS {
-            let per_word = u64::BITS / run.bits;
+        if spans_words {
             word += (run.length - 1) / per_word;
             used = ((run.length - 1) % per_word + 1) * run.bits;
         } else {

@@ -105,6 +105,7 @@ impl<'a> Ranges<'a> {
         }
         if words_for(&runs) > 1 {
             runs = self.in_order_of_affinity(&runs);
+            spread_dominant(&mut runs);
         }
         self.fill_words(&mut runs);
         let fields = runs.iter().map(|run| {
@@ -127,6 +128,7 @@ impl<'a> Ranges<'a> {
                     first,
                     bits: bits.min(self.declared_bits(first)),
                     length: members.len() as u32,
+                    spread: false,
                 }
             })
             .collect()
@@ -173,5 +175,14 @@ impl<'a> Ranges<'a> {
     fn declared_bits(&self, variable: usize) -> u32 {
         let declared = &self.program.variables[variable].range;
         bits_between(*declared.start(), *declared.end())
+    }
+}
+
+/// An array that is most of a wide state, such as a puzzle's board, goes in both halves: a half that held it all would hardly repeat.
+fn spread_dominant(runs: &mut [Run]) {
+    let bits: u64 = runs.iter().map(Run::size).sum();
+    if let Some(at) = runs.iter().position(|run| run.length > 1 && 3 * run.size() > 2 * bits) {
+        runs[at].spread = true;
+        runs[..=at].rotate_right(1);
     }
 }

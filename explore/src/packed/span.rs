@@ -47,7 +47,7 @@ impl Span {
 
     /// A field of `bits` bits, at least [`Span::bits`], that holds the values. It is not yet placed.
     pub(super) fn field(self, declared: &RangeInclusive<i32>, bits: u32) -> Field {
-        let field = Field { word: 0, shift: 0, bits, base: *declared.start(), wraps: false };
+        let field = Field { bits, base: *declared.start(), ..Field::default() };
         let (least, greatest) = self.within(declared);
         if bits >= bits_between(*declared.start(), *declared.end()) {
             return field;

@@ -130,3 +130,38 @@ fn a_limit_is_never_a_count() {
     assert_eq!(limit(Budget::default().with_timeout(time)).0, Limit::Time(time));
     assert_eq!(limit(Budget::default().with_memory(bytes)), (Limit::Memory(bytes), true));
 }
+
+/// A walker that flips the cell under it, on a board that is most of a wide state.
+pub(crate) fn board(cells: i32, digits: i32) -> Program {
+    let mut program = Program::default();
+    let board = program.add_array("board", 0..=digits - 1, vec![0; cells as usize]);
+    let at = program.add_variable("at", 0..=255, 0);
+    let moves = program.add_variable("moves", 0..=255, 0);
+    for stride in [1, 7, cells / 2] {
+        let modulo = |value: Expr, more: i32, size: i32| {
+            Expr::binary(Binary::Rem, Expr::binary(Binary::Add, value, more), size)
+        };
+        let flipped = modulo(Expr::element(board, at), digits - 1, digits);
+        let body = vec![
+            Statement::Require(Expr::binary(Binary::Lt, moves, 7)),
+            Statement::assign(moves, Expr::binary(Binary::Add, moves, 1)),
+            Statement::Assign(Place::Element(board, at.into()), flipped),
+            Statement::assign(at, modulo(at.into(), stride, cells)),
+        ];
+        program.steps.push(Step { origin: 0, from: Vec::new(), body, action: Action::tau() });
+    }
+    program
+}
+
+#[test]
+fn an_array_that_is_most_of_the_state_lies_in_both_halves() {
+    for (cells, digits) in [(30, 4), (21, 8), (41, 4), (64, 2)] {
+        let (program, goal, budget) = (board(cells, digits), Goal::default(), Budget::default());
+        let job = Job::new(&program, &goal, &[], &budget);
+        let layout = job.sample().layout();
+        let in_first = layout.fields()[..cells as usize].iter().filter(|field| field.word == 0);
+        assert_eq!((layout.words(), in_first.count()), (2, (cells as usize).div_ceil(2)));
+        let expected = interpreted::build(&job, None).unwrap().ok().unwrap();
+        assert_eq!(compiled::build(&job, &mut unsampled(&job)).unwrap().unwrap(), expected);
+    }
+}

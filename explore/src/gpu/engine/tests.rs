@@ -4,7 +4,7 @@ use super::device::Room;
 use super::*;
 use crate::gpu::moving;
 use crate::program::{Action, Binary, Expr, Part, Program, Statement, Step, Temp, Var};
-use crate::search::tests::{counters, essence, unsampled};
+use crate::search::tests::{board, counters, essence, unsampled};
 use crate::{Counts, Engine, Goal, Options, random};
 use reglue_base::{Budget, Limit};
 use reglue_lts::random::for_each_seed;
@@ -90,6 +90,12 @@ fn shards_and_growth_lose_no_state_at_any_width() {
             assert_builds_the_same(&gpu, &program, &[at_end(1)]);
         }
     }
+}
+
+#[test]
+fn an_array_may_lie_in_both_halves() {
+    let Some(gpu) = device() else { return };
+    assert_builds_the_same(gpu, &board(30, 4), &[]);
 }
 
 #[test]

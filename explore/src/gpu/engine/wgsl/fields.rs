@@ -108,7 +108,7 @@ impl Writer<'_> {
         let Target::Element(array, index) = target else {
             return Location { field, word, fixed: true, shift };
         };
-        let (bits, each) = (field.bits, field.per_word());
+        let (bits, each) = (field.bits, field.per_word);
         if self.program.arrays[array.index()].length <= each {
             let shift = format!("{shift} + u32({index}) * {bits}u");
             return Location { field, word, fixed: true, shift };
