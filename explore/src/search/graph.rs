@@ -38,6 +38,8 @@ struct Rows {
 /// What the rows are added to.
 struct Graph<'a> {
     labeller: Labeller<'a>,
+    /// How many values the label of each step shows.
+    values_shown: Vec<usize>,
     /// For each rank, one more than the number of its state, or 0 while that has none.
     numbers: Vec<State>,
     numbered: State,
@@ -70,6 +72,7 @@ pub(super) fn build(
     job.budget.reserve(bytes as u64)?;
     let mut graph = Graph {
         labeller: Labeller::new(job.program),
+        values_shown: job.program.steps.iter().map(|step| step.action.values().count()).collect(),
         numbers: memory::zeroed(states),
         numbered: 1,
         found: Vec::new(),
@@ -206,13 +209,16 @@ impl Graph<'_> {
         let (labeller, mut values) = (&mut self.labeller, Vec::new());
         self.edges.extend(rows.order.iter().map(|&(step, record)| {
             let step = step as usize;
-            let label = labeller.fixed(step).unwrap_or_else(|| {
-                let first = record as usize * shape.record + shape.state + 1;
-                let shown = &rows.batch.records()[first..][..labeller.values_of(step)];
-                values.clear();
-                values.extend(shown.iter().map(|&value| value as i32));
-                labeller.label(step, &values)
-            });
+            let first = record as usize * shape.record + shape.state + 1;
+            let label = match rows.batch.records()[first..][..self.values_shown[step]] {
+                [] => labeller.label(step, &[]),
+                [value] => labeller.label(step, &[value as i32]),
+                ref shown => {
+                    values.clear();
+                    values.extend(shown.iter().map(|&value| value as i32));
+                    labeller.label(step, &values)
+                }
+            };
             Edge { label, target: 0 }
         }));
     }
