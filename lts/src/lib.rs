@@ -9,6 +9,7 @@ mod lts;
 pub mod memory;
 mod network;
 pub mod random;
+pub mod rearrange;
 mod relation;
 mod term;
 

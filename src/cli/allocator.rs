@@ -8,6 +8,16 @@ struct Allocator;
 #[global_allocator]
 static ALLOCATOR: Allocator = Allocator;
 
+/// Left alone, glibc keeps freed arrays of up to 32 MiB, which adds a third to the peak of a job of that size.
+pub(super) fn give_back_large_blocks() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: these only tune the allocator, and no other thread has started.
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 1 << 19);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 1 << 21);
+    }
+}
+
 #[inline]
 fn granted(block: *mut u8) -> *mut u8 {
     if block.is_null() { super::watch::end_without_memory() } else { block }

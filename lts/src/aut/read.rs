@@ -2,6 +2,7 @@
 
 use super::block::{Block, Fault, Run};
 use super::line::{self, Header};
+use crate::rearrange::{Piece, rearrange};
 use crate::{Edge, Label, Labels, Lts, Origin, Silent, action_key, memory};
 use reglue_base::{Budget, Error, Result, Source, Span, is_standard_stream, open, unreadable};
 use rustc_hash::FxHashMap;
@@ -80,7 +81,7 @@ pub fn parse(
             "the header claims {claimed} transitions, but the file has {found}{hint}"
         )));
     }
-    let (offsets, edges) = rows(state_count(header, &runs, &edges), &runs, edges, budget)?;
+    let (offsets, edges) = rows(state_count(header, &runs, &edges), runs, edges, budget)?;
     Ok((Lts::from_rows(header.initial, labels, offsets, edges), origin))
 }
 
@@ -210,15 +211,14 @@ fn state_count(header: Header, runs: &[Run], edges: &[Edge]) -> usize {
 /// Groups the transitions by source, which most files already have done.
 fn rows(
     states: usize,
-    runs: &[Run],
-    edges: Vec<Edge>,
+    runs: Vec<Run>,
+    mut edges: Vec<Edge>,
     budget: &Budget,
 ) -> Result<(Vec<u32>, Vec<Edge>)> {
     budget.reserve(4 * states as u64)?;
     let mut offsets: Vec<u32> = memory::zeroed(states + 2);
     let ends = runs.iter().skip(1).map(|run| run.start).chain([edges.len() as u32]);
-    let runs_with_ends = runs.iter().zip(ends);
-    for (run, end) in runs_with_ends.clone() {
+    for (run, end) in runs.iter().zip(ends) {
         offsets[run.source as usize + 2] += end - run.start;
     }
     let mut total = 0;
@@ -230,17 +230,19 @@ fn rows(
         offsets.remove(0);
         return Ok((offsets, edges));
     }
-    budget.reserve(size_of_val(&edges[..]) as u64)?;
-    let mut grouped = memory::zeroed(edges.len());
-    for (run, end) in runs_with_ends {
-        let next = &mut offsets[run.source as usize + 1];
-        for &edge in &edges[run.start as usize..end as usize] {
-            grouped[*next as usize] = edge;
-            *next += 1;
-        }
+    // Each run becomes a piece where it lies. Until the next one is met, its length is its start.
+    let mut pieces: Vec<Piece> =
+        runs.into_iter().map(|run| Piece { length: run.start, to: run.source }).collect();
+    for index in 0..pieces.len() {
+        let end = pieces.get(index + 1).map_or(edges.len() as u32, |next| next.length);
+        let Piece { length: start, to: source } = pieces[index];
+        let next = &mut offsets[source as usize + 1];
+        pieces[index] = Piece { length: end - start, to: *next };
+        *next += end - start;
     }
+    rearrange(&mut edges, pieces, budget)?;
     offsets.pop();
-    Ok((offsets, grouped))
+    Ok((offsets, edges))
 }
 
 /// An error at the line that `text` starts with.
