@@ -70,6 +70,11 @@ impl Claims {
         needs.iter().find(clashes).map(|&(state, _)| state)
     }
 
+    pub(super) fn prefetch(&self, state: State, edge: usize) {
+        memory::prefetch(&self.states, state as usize);
+        memory::prefetch(self.edges.as_slice(), edge / usize::BITS as usize);
+    }
+
     pub(super) fn edges(&self) -> &FixedBitSet {
         &self.edges
     }

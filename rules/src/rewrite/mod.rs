@@ -15,9 +15,10 @@ use crate::{Mark, Rule};
 use fixedbitset::FixedBitSet;
 use independence::Claims;
 use reglue_base::{Budget, Limit};
-use reglue_lts::{Edge, Label, Labels, Lts, State, memory};
+use reglue_lts::{Edge, Label, Labels, Lts, State};
 use rustc_hash::FxHashMap;
 use search::{Flow, Graph, Image, Search};
+use std::cell::RefCell;
 use survey::{Picked, Survey};
 
 /// Explaining must not cost much more than matching does.
@@ -138,34 +139,42 @@ impl<'a> Rewriter<'a> {
         let (needs, new_states) =
             (Claims::needs(rule), rule.marked(|mark| mark == Mark::New).collect::<Vec<_>>());
         let (mut known, mut labels) = (FxHashMap::<Vec<Label>, Option<u32>>::default(), Vec::new());
-        Search::new(graph, rule, alphabet, true).run(budget, |image: &Image| {
-            if !picked.allows(&image.states) {
-                return Flow::Continue;
-            }
-            labels.clear();
-            labels.extend(image.edges.iter().map(|&edge| graph.lts.edges()[edge as usize].label));
-            let instance = known.get(&labels).copied().unwrap_or_else(|| {
-                let found = alphabet.instance(&labels).map(|instance| {
-                    matches.instances.push(instance);
-                    matches.instances.len() as u32 - 1
+        let claims = RefCell::new(claims);
+        let expect = |state, edge| claims.borrow().prefetch(state, edge);
+        Search::new(graph, rule, alphabet, true).run_expecting(
+            budget,
+            &expect,
+            |image: &Image| {
+                if !picked.allows(&image.states) {
+                    return Flow::Continue;
+                }
+                labels.clear();
+                labels
+                    .extend(image.edges.iter().map(|&edge| graph.lts.edges()[edge as usize].label));
+                let instance = known.get(&labels).copied().unwrap_or_else(|| {
+                    let found = alphabet.instance(&labels).map(|instance| {
+                        matches.instances.push(instance);
+                        matches.instances.len() as u32 - 1
+                    });
+                    known.insert(labels.clone(), found);
+                    found
                 });
-                known.insert(labels.clone(), found);
-                found
-            });
-            let Some(instance) = instance else { return Flow::Continue };
-            if !claims.try_claim(&needs, image) {
-                matches.conflict.get_or_insert_with(|| image.states.clone());
-                return claims.first_taken(image).map_or(Flow::Continue, Flow::Abandon);
-            }
-            let start = matches.records.len() + 1;
-            matches.records.push(instance);
-            matches.records.extend(image.states.iter().chain(&image.edges));
-            for &state in &new_states {
-                matches.records[start + state] = *state_count as State;
-                *state_count += 1;
-            }
-            if *state_count as u64 > Lts::CAPACITY { Flow::Stop } else { Flow::Continue }
-        })?;
+                let Some(instance) = instance else { return Flow::Continue };
+                let mut claims = claims.borrow_mut();
+                if !claims.try_claim(&needs, image) {
+                    matches.conflict.get_or_insert_with(|| image.states.clone());
+                    return claims.first_taken(image).map_or(Flow::Continue, Flow::Abandon);
+                }
+                let start = matches.records.len() + 1;
+                matches.records.push(instance);
+                matches.records.extend(image.states.iter().chain(&image.edges));
+                for &state in &new_states {
+                    matches.records[start + state] = *state_count as State;
+                    *state_count += 1;
+                }
+                if *state_count as u64 > Lts::CAPACITY { Flow::Stop } else { Flow::Continue }
+            },
+        )?;
         if self.state_count as u64 > Lts::CAPACITY {
             return Err(too_large());
         }
@@ -228,23 +237,39 @@ impl<'a> Rewriter<'a> {
             return Err(too_large());
         }
         budget.reserve(8 * (transitions + self.state_count) as u64)?;
-        let (mut number, mut kept) = (memory::with_capacity::<State>(self.state_count), 0);
-        number.extend((0..self.state_count).map(|state| {
-            let next = kept;
-            kept += State::from(state >= lts.state_count() || !self.deletes(state as State));
-            next
-        }));
+        let number = self.renumbering();
         let context = lts
             .transitions()
             .enumerate()
             .filter(|(position, _)| !self.removed().contains(*position));
-        let renumbered =
-            (context.map(|(_, transition)| transition).chain(added)).map(|(source, edge)| {
-                (number[source as usize], Edge { target: number[edge.target as usize], ..edge })
-            });
+        let renumbered = (context.map(|(_, transition)| transition).chain(added))
+            .map(|(source, edge)| (number(source), Edge { target: number(edge.target), ..edge }));
         // Only plain rewriting can delete the initial state, or every state.
-        let initial = if self.deletes(lts.initial()) { 0 } else { number[lts.initial() as usize] };
-        Ok(Lts::from_transitions(initial, kept.max(1) as usize, labels, renumbered))
+        let initial = if self.deletes(lts.initial()) { 0 } else { number(lts.initial()) };
+        let kept = number(self.state_count as State).max(1);
+        Ok(Lts::from_transitions(initial, kept as usize, labels, renumbered))
+    }
+
+    /// How many states before a given one are kept. Its table is small enough to stay in the cache.
+    fn renumbering(&self) -> impl Fn(State) -> State {
+        const WIDTH: u32 = u32::BITS;
+        // For so many states in a row: how many are deleted before them, and which of them are.
+        let mut table = vec![(0, 0u32); self.state_count / WIDTH as usize + 1];
+        for state in self.graph.lts.states() {
+            table[(state / WIDTH) as usize].1 |= u32::from(self.deletes(state)) << (state % WIDTH);
+        }
+        let mut total = 0;
+        for (before, deleted) in &mut table {
+            *before = total;
+            total += deleted.count_ones();
+        }
+        move |state| {
+            if total == 0 {
+                return state;
+            }
+            let (before, deleted) = table[(state / WIDTH) as usize];
+            state - before - (deleted & !(u32::MAX << (state % WIDTH))).count_ones()
+        }
     }
 }
 

@@ -9,7 +9,9 @@ use rustc_hash::FxHashMap;
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-const LOOK_AHEAD: State = 128;
+const LOOK_AHEAD: State = 256;
+/// Looking ahead gains nothing in a graph of this size.
+const CACHED_STATES: usize = 1 << 14;
 
 /// How many transitions must enter and leave a state, where that matters.
 type Degrees = (Option<usize>, Option<usize>);
@@ -170,6 +172,7 @@ pub(super) struct Search<'a> {
 struct Run<'a, Visit> {
     image: Image,
     visit: Visit,
+    expect: &'a dyn Fn(State, usize),
     budget: &'a Budget,
     tries: u64,
     overrun: Option<Limit>,
@@ -233,6 +236,16 @@ impl<'a> Search<'a> {
         budget: &Budget,
         visit: impl FnMut(&Image) -> Flow,
     ) -> Result<(), Limit> {
+        self.run_expecting(budget, &|_, _| {}, visit)
+    }
+
+    /// Tells `expect` a state and a transition that may be in one of the next images.
+    pub(super) fn run_expecting(
+        &self,
+        budget: &Budget,
+        expect: &dyn Fn(State, usize),
+        visit: impl FnMut(&Image) -> Flow,
+    ) -> Result<(), Limit> {
         if self.plan.is_empty() || self.fits.iter().any(FixedBitSet::is_clear) {
             return Ok(());
         }
@@ -240,7 +253,7 @@ impl<'a> Search<'a> {
             states: vec![0; self.rule.states.len()],
             edges: vec![u32::MAX; self.rule.left.len()],
         };
-        let mut run = Run { image, visit, budget, tries: 0, overrun: None };
+        let mut run = Run { image, visit, expect, budget, tries: 0, overrun: None };
         self.extend(0, &mut run);
         run.overrun.map_or(Ok(()), Err)
     }
@@ -257,10 +270,9 @@ impl<'a> Search<'a> {
         match self.plan.get(depth) {
             None => (run.visit)(&run.image),
             Some(&Choice::Anywhere(state)) => {
-                let goes_further = self.rule.left.iter().any(|arrow| arrow.source != state);
                 let mut flows = lts.states().map(|at| {
-                    if goes_further && at.is_multiple_of(LOOK_AHEAD) {
-                        self.look_ahead(at);
+                    if at.is_multiple_of(LOOK_AHEAD) && lts.state_count() > CACHED_STATES {
+                        self.look_ahead(at, depth, run.expect);
                     }
                     if self.place(state, at, &mut run.image) {
                         self.extend(depth + 1, run)
@@ -323,12 +335,26 @@ impl<'a> Search<'a> {
             && demands.distinct_from.iter().all(|&other| image.states[other] != at)
     }
 
-    /// Fetches the rows one step beyond the next few states together, since in a large LTS each is a cache miss.
-    fn look_ahead(&self, from: State) {
+    /// Fetches what lies up to two steps beyond the next few states together, since in a large LTS each is a cache miss.
+    fn look_ahead(&self, from: State, depth: usize, expect: &dyn Fn(State, usize)) {
         let lts = self.graph.lts;
+        let [Choice::Forward(first, _), Choice::Forward(second, _), ..] = self.plan[depth + 1..]
+        else {
+            return;
+        };
+        if self.rule.left[second].source != self.rule.left[first].target {
+            return;
+        }
         let last = from.saturating_add(LOOK_AHEAD).min(lts.states().end) - 1;
-        for edge in &lts.edges()[lts.row(from).start..lts.row(last).end] {
-            memory::prefetch(lts.edges(), lts.row(edge.target).start);
+        let edges = &lts.edges()[lts.row(from).start..lts.row(last).end];
+        let fitting = edges.iter().filter(|edge| self.fits[first].contains(edge.label.index()));
+        let targets: Vec<State> = fitting.map(|edge| edge.target).collect();
+        targets.iter().for_each(|&target| memory::prefetch(lts.offsets(), target as usize));
+        targets.iter().for_each(|&target| memory::prefetch(lts.edges(), lts.row(target).start));
+        for target in targets {
+            let start = lts.row(target).start;
+            expect(target, start);
+            lts.outgoing(target).first().inspect(|edge| expect(edge.target, start));
         }
     }
 }
