@@ -29,7 +29,7 @@ pub(crate) fn make(name: &str) -> Result<()> {
             return Ok(std::fs::write(path, families::scheduler_in_slco(size))?);
         }
         ("ring", "slco") => return Ok(std::fs::write(path, families::ring_in_slco(size))?),
-        ("pad" | "idle" | "broadcast", "rules") => {
+        ("pad" | "few" | "swap" | "broadcast", "rules") => {
             return Ok(std::fs::write(path, rules(words[0], size))?);
         }
         ("abp", _) => families::abp(size).into(),
@@ -65,7 +65,8 @@ fn write_shuffled(lts: &Lts, path: &Path) -> Result<()> {
     })?)
 }
 
-/// `pad` puts a silent step after every step, `idle` matches nothing, and `broadcast` pads an action that all `parties` share.
+/// `pad` puts a silent step after every step, `few` after one action of the scheduler, `swap` exchanges the steps of a chain,
+/// and `broadcast` pads an action that all `parties` share.
 fn rules(kind: &str, parties: u32) -> String {
     let rule = |name: &str, step: &str| {
         format!(
@@ -74,7 +75,8 @@ fn rules(kind: &str, parties: u32) -> String {
     };
     let body = match kind {
         "pad" => rule("each", "$step"),
-        "idle" => rule("none", "never"),
+        "few" => rule("first", "start(0)"),
+        "swap" => "rule pair { in s  exit t  left { s -> m { a }  m -> t {} }  right { s -> n {}  n -> t { a } } }\n".into(),
         _ => {
             let rules: String =
                 (0..parties).map(|party| rule(&format!("p{party}"), "hear")).collect();

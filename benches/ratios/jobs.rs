@@ -30,6 +30,8 @@ enum Contender {
     /// A name for the table, a program, and its arguments.
     Program(&'static str, &'static str, Vec<String>),
     Library(&'static str, String),
+    /// A process that reads this model and writes it again.
+    Copying(String),
     Spin(PathBuf),
 }
 
@@ -118,9 +120,11 @@ fn other_commands(jobs: &mut Vec<Job>, step: usize, size: &str) {
     let protocol = format!("@abp-{}.exp", FAMILIES[0].1[step]);
     let countdown = format!("@countdown-{}.aut", [500, 50_000, 500_000][step]);
     let broadcast = format!("@broadcast-{}.rules", [2, 5, 8][step]);
-    let (pad, idle, live) = ("@pad-1.rules", "@idle-1.rules", "[true*]<true>true");
+    let [chain, shuffled] =
+        ["", "-shuffled"].map(|order| format!("@chain-{}{order}.aut", FAMILIES[2].1[step]));
+    let (pad, swap, live) = ("@pad-1.rules", "@swap-1.rules", "[true*]<true>true");
     let own = |name, arguments: &[&str]| vec![program(name, REGLUE, arguments)];
-    let copying = |file: &str, out| own("read and write", &["apply", idle, file, "-o", out]);
+    let copying = |file: &str| vec![Contender::Copying(file.into())];
     let traces = vec![
         program("merc", "merc-driver", &["compare", "traces", &aut, &aut]),
         program("mCRL2", "ltscompare", &["-pweak-trace-ac", &aut, &aut]),
@@ -139,7 +143,7 @@ fn other_commands(jobs: &mut Vec<Job>, step: usize, size: &str) {
         (
             "explore output",
             vec!["explore", &exp, "-o", "out.aut"],
-            vec![program("copy", "cp", &[&aut, "out.aut"])],
+            vec![program("cp", "cp", &[&aut, "out.aut"])],
         ),
         ("verify deadlock", vec!["verify", &slco, "--formula", live], vec![]),
         ("verify fixpoint", vec!["verify", &slco, "--formula", library::PROPERTY], vec![]),
@@ -150,8 +154,10 @@ fn other_commands(jobs: &mut Vec<Job>, step: usize, size: &str) {
             vec!["check", pad, "--formula", "<true><true>true", "--model", &slco],
             vec![],
         ),
-        ("apply lts", vec!["apply", pad, &aut, "-o", "out.aut"], copying(&aut, "out.aut")),
-        ("apply slco", vec!["apply", pad, &ring, "-o", "out.slco"], copying(&ring, "out.slco")),
+        ("apply few", vec!["apply", "@few-1.rules", &aut, "-o", "out.aut"], copying(&aut)),
+        ("apply chain", vec!["apply", swap, &chain, "-o", "out.aut"], copying(&chain)),
+        ("apply shuffled", vec!["apply", swap, &shuffled, "-o", "out.aut"], copying(&shuffled)),
+        ("apply slco", vec!["apply", pad, &ring, "-o", "out.slco"], copying(&ring)),
         ("export promela", vec!["export", &ring, "--to", "promela", "-o", "out.pml"], vec![]),
         ("export java", vec!["export", &ring, "--to", "java", "-o", "java"], vec![]),
     ];
@@ -175,15 +181,23 @@ fn other_commands(jobs: &mut Vec<Job>, step: usize, size: &str) {
 }
 
 impl Job {
-    pub(crate) fn run(self, timeout: Duration) -> Result<Row> {
+    /// With a `lead`, a rival is stopped a second after it has taken that many times as long.
+    pub(crate) fn run(self, timeout: Duration, lead: Option<f64>) -> Result<Row> {
         let ours = self.ours.run(None, timeout)?;
-        let installed = |rival: &&Contender| match rival {
-            Contender::Program(_, program, _) => is_installed(program),
-            _ => is_installed("spin") && is_installed("cc"),
-        };
         let mut rivals = Vec::new();
-        for rival in self.rivals.iter().filter(installed) {
-            let name = if let Contender::Program(name, ..) = rival { name } else { "SPIN" };
+        for rival in &self.rivals {
+            let name = match rival {
+                Contender::Program(name, program, _) if is_installed(program) => name,
+                Contender::Spin(_) if is_installed("spin") && is_installed("cc") => "SPIN",
+                Contender::Copying(_) => "reading and writing",
+                _ => continue,
+            };
+            let timeout = match (rival, lead) {
+                (Contender::Program(..), Some(lead)) => {
+                    timeout.min(Duration::from_secs_f64(lead * ours.seconds + 1.0))
+                }
+                _ => timeout,
+            };
             match rival.run(Some(&ours), timeout) {
                 Ok(measured) => rivals.push((name, measured)),
                 Err(cause) => eprintln!("{}: {name} did not run: {cause}", self.name),
@@ -210,6 +224,10 @@ impl Contender {
                 let run = once(call.args(["--call", function, &provided(file)?]), timeout)?;
                 Ok(Measurement { seconds: run.output.trim().parse().unwrap_or(run.seconds), ..run })
             }
+            Contender::Copying(file) => measure(
+                Command::new(std::env::current_exe()?).args(["--copy", &provided(file)?]),
+                timeout,
+            ),
             Contender::Spin(model) => spin::search(
                 model,
                 ours.and_then(crate::report::our_states).ok_or("the size is unknown")?,

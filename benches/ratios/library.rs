@@ -5,18 +5,22 @@ use reglue::model::Model;
 use reglue::verify::{self, Properties};
 use reglue::{Budget, explore, relate};
 use std::hint::black_box;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 pub(crate) const FUNCTIONS: [&str; 6] = ["read", "write", "explore", "verify", "reduce", "compare"];
 /// A property that takes the stored state space and a fixpoint.
 pub(crate) const PROPERTY: &str = "[true*]<true*.tau>true";
 
+pub(crate) fn output_for(input: &Path) -> PathBuf {
+    Path::new("out").with_extension(input.extension().unwrap_or_default())
+}
+
 /// Prints the mean time of a call, in seconds.
 pub(crate) fn time(function: &str, path: &Path) -> Result<()> {
     let (model, budget, properties) =
         (Model::read(path)?, Budget::default(), Properties::parse_text(PROPERTY)?);
-    let copy = Path::new("out").with_extension(path.extension().unwrap_or_default());
+    let copy = output_for(path);
     let (start, mut calls) = (Instant::now(), 0);
     while calls == 0 || start.elapsed() < Duration::from_millis(300) {
         match function {

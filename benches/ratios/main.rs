@@ -34,6 +34,9 @@ struct Arguments {
     /// Stop any run after this many seconds
     #[arg(long, value_name = "SECONDS", default_value_t = 30)]
     timeout: u64,
+    /// Stop a peer a second after it has taken this many times as long; its ratios are then lower bounds
+    #[arg(long, value_name = "RATIO")]
+    lead: Option<f64>,
     /// Draw the ratios in this file
     #[arg(long, value_name = "OUT.svg")]
     plot: Option<PathBuf>,
@@ -49,6 +52,9 @@ struct Arguments {
     /// Generate the input with this file name.
     #[arg(long, hide = true)]
     make: Option<String>,
+    /// Read this model and write it again.
+    #[arg(long, hide = true)]
+    copy: Option<PathBuf>,
     /// Time a function of the library on a file.
     #[arg(long, hide = true, num_args = 2)]
     call: Vec<String>,
@@ -58,6 +64,9 @@ fn main() -> Result<()> {
     let arguments = Arguments::parse();
     if let Some(name) = &arguments.make {
         return inputs::make(name);
+    }
+    if let Some(path) = &arguments.copy {
+        return Ok(reglue::model::Model::read(path)?.write(&library::output_for(path))?);
     }
     if let [function, path] = &arguments.call[..] {
         return library::time(function, path.as_ref());
@@ -90,7 +99,7 @@ fn main() -> Result<()> {
     println!("{}", report::HEADER);
     let mut rows = Vec::new();
     for job in jobs {
-        rows.push(job.run(Duration::from_secs(arguments.timeout))?);
+        rows.push(job.run(Duration::from_secs(arguments.timeout), arguments.lead)?);
         println!("{}", rows[rows.len() - 1]);
     }
     report::print_means(&rows);

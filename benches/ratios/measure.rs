@@ -11,21 +11,6 @@ use std::time::{Duration, Instant};
 const REPEAT_FOR: Duration = Duration::from_millis(500);
 const MOST_RUNS: usize = 21;
 
-/// The system's `rusage`, on 64-bit Linux and macOS.
-#[repr(C)]
-#[derive(Default)]
-struct Usage {
-    times: [i64; 4],
-    peak: i64,
-    counters: [i64; 13],
-}
-
-// The standard library's `wait` does not tell a child's peak memory.
-#[allow(unsafe_code)]
-unsafe extern "C" {
-    safe fn wait4(child: i32, status: &mut i32, options: i32, usage: &mut Usage) -> i32;
-}
-
 pub(crate) struct Measurement {
     pub(crate) seconds: f64,
     pub(crate) peak_bytes: f64,
@@ -52,6 +37,8 @@ pub(crate) fn measure(command: &mut Command, timeout: Duration) -> Result<Measur
 }
 
 pub(crate) fn once(command: &mut Command, timeout: Duration) -> Result<Measurement> {
+    // Replacing a large file can take longer than writing it.
+    drop(std::fs::remove_file(inputs::folder().join("out.aut")));
     let mut log = tempfile::tempfile()?;
     command
         .current_dir(inputs::folder())
@@ -64,10 +51,7 @@ pub(crate) fn once(command: &mut Command, timeout: Duration) -> Result<Measureme
     let watchdog = std::thread::spawn(move || {
         alarm.recv_timeout(timeout) == Err(RecvTimeoutError::Timeout) && child.kill().is_ok()
     });
-    let (mut status, mut usage) = (0, Usage::default());
-    if wait4(id, &mut status, 0, &mut usage) != id {
-        return Err(std::io::Error::last_os_error().into());
-    }
+    let (status, peak) = wait(id)?;
     let seconds = start.elapsed().as_secs_f64();
     drop(ended);
     let stopped = watchdog.join().is_ok_and(|killed| killed);
@@ -78,8 +62,22 @@ pub(crate) fn once(command: &mut Command, timeout: Duration) -> Result<Measureme
     let unit = if cfg!(target_os = "macos") { 1.0 } else { 1024.0 };
     Ok(Measurement {
         seconds,
-        peak_bytes: usage.peak as f64 * unit,
+        peak_bytes: peak as f64 * unit,
         status: (!stopped).then_some(status),
         output: String::from_utf8_lossy(&output).into_owned(),
     })
+}
+
+/// The status and the peak memory of a child. The standard library's `wait` does not tell the second.
+#[allow(unsafe_code)]
+fn wait(child: i32) -> std::io::Result<(i32, i64)> {
+    // SAFETY: a `rusage` is plain numbers, and `wait4` writes only to the two places that it is given.
+    unsafe {
+        let (mut status, mut usage) = (0, std::mem::zeroed::<libc::rusage>());
+        if libc::wait4(child, &mut status, 0, &mut usage) == child {
+            Ok((status, usage.ru_maxrss))
+        } else {
+            Err(std::io::Error::last_os_error())
+        }
+    }
 }
