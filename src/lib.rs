@@ -2,10 +2,16 @@
 
 pub mod check;
 pub mod devices;
+pub mod diff;
+#[cfg(feature = "editor")]
+pub mod editor;
 pub mod evidence;
 pub mod explain;
 pub mod explore;
 pub mod export;
+mod files;
+pub mod formatting;
+pub mod language;
 pub mod lint;
 pub mod model;
 pub mod relate;

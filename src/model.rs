@@ -86,9 +86,7 @@ impl Model {
         let piped = reglue_base::is_standard_stream(path);
         let text = || Source::read(path);
         match Format::of(path).or(reading.format).or(piped.then_some(Format::Aut)) {
-            Some(Format::Slco(dialect)) => {
-                Ok(Slco::from_syntax(reglue_slco::syntax::parse_model(&text()?, dialect)?)?.into())
-            }
+            Some(Format::Slco(dialect)) => Ok(Slco::parse_as(&text()?, dialect)?.into()),
             Some(Format::Exp) => exp::parse(&text()?, &reading.silent, budget)
                 .map(|(network, origin)| Model::Network(network, origin)),
             Some(Format::Aut) => aut::read(path, &reading.silent, budget)
@@ -159,6 +157,29 @@ impl Model {
             Model::Network(network, origin) => exp::save(network, path, &origin.files).map(drop),
             Model::Lts(lts, _) => aut::save(lts, path),
         }
+    }
+
+    /// As [`Model::write`], but SLCO keeps the comments and layout of all that it shares with `original`.
+    pub fn write_like(&self, original: &Model, path: &Path) -> Result<()> {
+        let Some((new, old)) = self.as_slco().zip(original.as_slco()) else {
+            return self.write(path);
+        };
+        self.format().check_name(path)?;
+        let text = new.print_like(old, Dialect::of(path).unwrap_or(new.syntax().dialect))?;
+        reglue_base::write_whole(path, |out| out.write_all(text.as_bytes()))
+    }
+
+    /// What [`Model::write_like`] would change in the file of `original`, as a unified diff.
+    pub fn diff(&self, original: &Model) -> Result<String> {
+        let texts = self
+            .as_slco()
+            .zip(original.as_slco())
+            .and_then(|(new, old)| Some((new, old, old.source()?)));
+        let (new, old, source) = texts.ok_or_else(|| {
+            Diagnostic::error("only a model that was read from SLCO text has a diff")
+                .help("the states of an LTS are numbered anew; `--step` tells what changes")
+        })?;
+        Ok(crate::diff::unified(source, &new.print_like(old, old.syntax().dialect)?))
     }
 }
 

@@ -25,6 +25,11 @@ impl Span {
         Span { start, end }
     }
 
+    /// Whether a cursor at `offset` is in these bytes, or just after them.
+    pub fn touches(self, offset: usize) -> bool {
+        (self.start..=self.end).contains(&offset)
+    }
+
     /// The same bytes, for slicing.
     pub fn range(self) -> Range<usize> {
         self.start..self.end
@@ -38,6 +43,7 @@ pub struct Source(Arc<Text>);
 struct Text {
     path: PathBuf,
     text: String,
+    byte_order_mark: &'static str,
     first_line: usize,
     line_ends: OnceLock<Vec<usize>>,
 }
@@ -50,13 +56,15 @@ impl Source {
 
     /// Some lines of a file that is too large to keep, starting at `first_line`.
     pub fn excerpt(path: impl Into<PathBuf>, text: &str, first_line: usize) -> Self {
-        let mut text = text.strip_prefix('\u{feff}').unwrap_or(text).to_owned();
+        let byte_order_mark = if text.starts_with('\u{feff}') { "\u{feff}" } else { "" };
+        let mut text = text[byte_order_mark.len()..].to_owned();
         // A CR alone ends a line, and so a comment. No position moves.
         if text.match_indices('\r').any(|(at, _)| !text[at..].starts_with("\r\n")) {
             let lines: Vec<_> = text.split("\r\n").map(|line| line.replace('\r', "\n")).collect();
             text = lines.join("\r\n");
         }
-        Source(Arc::new(Text { path: path.into(), text, first_line, line_ends: OnceLock::new() }))
+        let (path, line_ends) = (path.into(), OnceLock::new());
+        Source(Arc::new(Text { path, text, byte_order_mark, first_line, line_ends }))
     }
 
     /// Reads a text file, or standard input if the path is `-`.
@@ -92,6 +100,16 @@ impl Source {
     /// The whole text.
     pub fn text(&self) -> &str {
         &self.0.text
+    }
+
+    /// What the file has before its text: a byte-order mark, or nothing.
+    pub fn byte_order_mark(&self) -> &'static str {
+        self.0.byte_order_mark
+    }
+
+    /// Whether `other` is a clone of this source.
+    pub fn is(&self, other: &Source) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
     }
 
     /// The place of `span` in this text.
@@ -132,6 +150,15 @@ impl Location {
     /// What is written there.
     pub fn text(&self) -> &str {
         self.source.text().get(self.span.range()).unwrap_or_default()
+    }
+
+    /// The comments that stand directly above its line, without their `marker`.
+    pub fn comment_above(&self, marker: &str) -> String {
+        let above = self.source.text()[..self.span.start].rsplit('\n').skip(1);
+        let mut lines: Vec<&str> =
+            above.map_while(|line| Some(line.trim().strip_prefix(marker)?.trim())).collect();
+        lines.reverse();
+        lines.join("\n")
     }
 
     /// An error that points here.

@@ -46,8 +46,9 @@ pub use print::spell_label;
 pub use properties::{Machine, Properties, Property};
 pub use relation::Need;
 pub use renaming::Renaming;
-pub use resolve::LIBRARY;
+pub use resolve::{LIBRARY, declarations_at};
 pub use solve::Solution;
+pub use syntax::outline;
 pub use system::{Movers, System};
 
 use reglue_base::{Diagnostic, Location};

@@ -36,7 +36,7 @@ mod terms;
 mod transformation;
 
 pub use check::{Composed, GroupCheck, Meaning, OpaqueStep, Outcome, check};
-pub use language::{Entry, Library};
+pub use language::{Entry, Library, outline};
 pub use observer::{Look, Observer, Seen};
 pub use renaming::Renaming;
 pub use report::{Condition, Report};

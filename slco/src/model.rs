@@ -11,6 +11,8 @@ use std::path::Path;
 #[derive(Clone, Debug)]
 pub struct Model {
     syntax: syntax::Model,
+    /// The text that `syntax` is the tree of, if it is that of any.
+    source: Option<Source>,
     warnings: Vec<Diagnostic>,
     lowered: Lowered,
 }
@@ -70,15 +72,44 @@ impl Model {
 
     /// Reads a text, in the version that its name says.
     pub fn parse(source: &Source) -> Result<Self> {
-        let dialect = Dialect::of(source.path()).unwrap_or_default();
-        Self::from_syntax(syntax::parse_model(source, dialect)?)
+        Self::parse_as(source, Dialect::of(source.path()).unwrap_or_default())
+    }
+
+    /// Reads a text in this version.
+    pub fn parse_as(source: &Source, dialect: Dialect) -> Result<Self> {
+        let model = Self::from_syntax(syntax::parse_model(source, dialect)?)?;
+        Ok(Model { source: Some(source.clone()), ..model })
     }
 
     /// Checks a tree, and reports all that is wrong with it.
     pub fn from_syntax(mut syntax: syntax::Model) -> Result<Self> {
         let warnings = crate::check::check(&mut syntax)?;
         let lowered = lower(&syntax)?;
-        Ok(Model { syntax, warnings, lowered })
+        Ok(Model { syntax, source: None, warnings, lowered })
+    }
+
+    /// The text that it was read from. A transformed model has none.
+    pub fn source(&self) -> Option<&Source> {
+        self.source.as_ref()
+    }
+
+    /// As [`print`](syntax::Model::print), but with the comments and layout of all that it shares
+    /// with `original`, if that was read from a text in this version.
+    pub fn print_like(&self, original: &Model, dialect: Dialect) -> Result<String> {
+        if let Some(source) = original.source().filter(|_| original.syntax.dialect == dialect) {
+            self.syntax.fits(dialect)?;
+            let text = syntax::reprint(source, &original.syntax, &self.syntax)?;
+            let reads_back = syntax::parse_model(&Source::new(source.path(), &text), dialect)
+                .is_ok_and(|mut tree| {
+                    crate::check::check(&mut tree).is_ok() && tree == self.syntax
+                });
+            debug_assert!(reads_back, "another model was written:\n{text}");
+            // Losing the comments is better than losing the meaning.
+            if reads_back {
+                return Ok(text);
+            }
+        }
+        Ok(self.syntax.print(dialect)?)
     }
 
     /// Its tree, in which every action is a [`StatementKind::Action`](syntax::StatementKind::Action).

@@ -6,6 +6,7 @@ use super::transform::Choice;
 use reglue::explain::Steering;
 use reglue::transform::{Applied, Pick, Transformation};
 use reglue::{Budget, Result};
+use std::fmt;
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Subcommand)]
@@ -13,6 +14,7 @@ pub(super) enum Command {
     /// Write the transformed model, in the format of the input
     #[command(after_help = "Examples:\n  \
         reglue apply sync_to_async models/producer_consumer.slco -o buffered.slco\n  \
+        reglue apply split_composite models/lock.slco --diff\n  \
         reglue apply double_step models/detours.aut --step")]
     Apply(Apply),
 }
@@ -24,11 +26,14 @@ pub(super) struct Apply {
     #[command(flatten)]
     model: ModelFile,
     /// Where to write it; the components of a network go beside it
-    #[arg(short, long, value_name = "OUT", required_unless_present = "step")]
+    #[arg(short, long, value_name = "OUT", required_unless_present_any = ["step", "diff"])]
     output: Option<PathBuf>,
     /// Tell each candidate match: the condition that it fails, or what it deletes and adds
     #[arg(long)]
     step: bool,
+    /// Print the changes to an SLCO model as a unified diff
+    #[arg(long, conflicts_with = "step")]
+    diff: bool,
     #[command(flatten)]
     steered: Steered,
 }
@@ -53,18 +58,38 @@ impl Steered {
     }
 }
 
+/// Displays as the diff alone, so that `patch` can read it.
+#[derive(serde::Serialize)]
+struct WithDiff<'a> {
+    #[serde(flatten)]
+    applied: Applied<'a>,
+    diff: String,
+}
+
+impl fmt::Display for WithDiff<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.diff)
+    }
+}
+
 impl Command {
     pub(super) fn run(self, budget: &Budget) -> Result<Answer> {
-        let Command::Apply(Apply { rules, model, output, step, steered }) = self;
+        let Command::Apply(Apply { rules, model, output, step, diff, steered }) = self;
         let (transformation, steering) = steered.read(&rules)?;
         let model = model.read(budget)?;
         let write = |applied: &Applied| {
             output::warn(applied.warnings());
-            output.iter().try_for_each(|path| applied.model.write(path))
+            output.iter().try_for_each(|path| applied.model.write_like(&model, path))
         };
         if step {
             let rewriting = steering.record(&transformation, &model, output.is_some(), budget)?;
             write(&rewriting.applied).map(|()| Answer::new(true, &rewriting))
+        } else if diff {
+            let applied = steering.apply(&transformation, &model, budget)?;
+            let diff = applied.model.diff(&model)?;
+            write(&applied)?;
+            output::tell(applied.to_string().trim_end());
+            Ok(Answer::new(true, &WithDiff { applied, diff }))
         } else {
             let applied = steering.apply(&transformation, &model, budget)?;
             write(&applied).map(|()| Answer::new(true, &applied))

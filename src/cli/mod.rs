@@ -4,6 +4,7 @@ mod allocator;
 mod apply;
 mod cluster;
 mod devices;
+mod edit;
 mod explore;
 mod export;
 mod lint;
@@ -56,6 +57,8 @@ enum Command {
     #[command(flatten)]
     Export(export::Command),
     #[command(flatten)]
+    Edit(edit::Command),
+    #[command(flatten)]
     Devices(devices::Command),
 }
 
@@ -70,6 +73,7 @@ impl Command {
             Command::Explore(command) => command.run(budget),
             Command::Relate(command) => command.run(budget),
             Command::Export(command) => command.run(budget),
+            Command::Edit(command) => command.run(budget),
             Command::Devices(command) => command.run(),
         }
     }

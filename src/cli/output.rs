@@ -77,7 +77,7 @@ pub(super) fn tell(message: impl Display) {
 
 static WITHHELD: AtomicBool = AtomicBool::new(false);
 
-/// Leaves standard output empty, since another rank prints the answer.
+/// Leaves standard output empty, since another rank prints the answer, or a protocol runs there.
 pub(super) fn withhold_answer() {
     WITHHELD.store(true, Relaxed);
 }

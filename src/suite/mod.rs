@@ -15,6 +15,7 @@ mod report;
 pub use catalogue::{Catalogue, catalogue};
 
 use crate::check::{self, Goal, Settings, Verdict};
+use crate::language::Language;
 use crate::model::{Model, Reading};
 use crate::transform::{self, Library};
 use crate::verify::Properties;
@@ -115,32 +116,21 @@ pub fn run(
 /// Reports the errors of all files at once.
 fn read_all(path: &Path) -> Result<Vec<(Library, Vec<Entry>)>> {
     let (mut libraries, mut problems) = (Vec::new(), Vec::new());
-    let is_visible = |found: &walkdir::DirEntry| {
-        found.depth() == 0 || !found.file_name().to_string_lossy().starts_with('.')
-    };
-    for found in
-        walkdir::WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(is_visible)
-    {
-        let file = found
-            .map_err(|cause| Diagnostic::error(format!("cannot read {}: {cause}", path.display())))?
-            .into_path();
-        if file.is_file()
-            && file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("rules"))
+    for file in crate::files::below(path, |file| Language::of(file) == Some(Language::Rules))? {
+        match Source::read(&file)
+            .and_then(|source| transform::parse(&source))
+            .and_then(|library| Ok((library.entries()?, library)))
         {
-            match Source::read(&file)
-                .and_then(|source| transform::parse(&source))
-                .and_then(|library| Ok((library.entries()?, library)))
-            {
-                Ok((entries, library)) => libraries.push((library, entries)),
-                Err(Error::Input(found)) => problems.extend(found),
-                Err(limit) => return Err(limit),
-            }
+            Ok((entries, library)) => libraries.push((library, entries)),
+            Err(Error::Input(found)) => problems.extend(found),
+            Err(limit) => return Err(limit),
         }
     }
     if problems.is_empty() { Ok(libraries) } else { Err(Error::Input(problems)) }
 }
 
-fn examine(
+/// `None` if the line is as expected, else what was found instead.
+pub(crate) fn examine(
     library: &Library,
     name: &str,
     line: &Expectation,

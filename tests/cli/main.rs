@@ -1,13 +1,18 @@
 //! End-to-end tests: the built program, run on files.
 
 mod cluster;
+#[cfg(feature = "editor")]
+mod editor;
 mod evidence;
 mod explore;
 mod export;
+mod formatting;
 mod gpu;
 mod lint;
 mod models;
 mod relate;
+mod reprinting;
+mod scramble;
 mod steps;
 mod support;
 mod transform;

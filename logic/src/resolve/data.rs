@@ -4,7 +4,7 @@ use super::scope::{Meaning, Scope};
 use super::{Resolved, Resolver, refuse};
 use crate::action::Pattern;
 use crate::formula::Shape;
-use crate::syntax::{Expr, Kind};
+use crate::syntax::{Expr, Kind, without_comments};
 use reglue_lts::Term;
 
 pub(super) enum Domain<'a> {
@@ -103,9 +103,9 @@ impl<'a> Resolver<'a> {
                 (Kind::Any, _) => Ok(Pattern::Any),
                 (Kind::Rest, _) => Ok(Pattern::Rest),
                 (Kind::Constant(_) | Kind::Number | Kind::Quoted, _) => leaf(text.to_owned()),
-                (Kind::List | Kind::Braces | Kind::Sequence, _) => {
-                    leaf(this.substituted(text, scope)?.split_whitespace().collect())
-                }
+                (Kind::List | Kind::Braces | Kind::Sequence, _) => leaf(
+                    this.substituted(&without_comments(text), scope)?.split_whitespace().collect(),
+                ),
                 _ => refuse(
                     expr,
                     scope,
@@ -198,7 +198,6 @@ impl<'a> Resolver<'a> {
 
     /// `text`, with each bound name replaced by its value. A name after a dot is a member, and stays.
     pub(super) fn substituted(&mut self, text: &str, scope: &Scope<'a>) -> Resolved<String> {
-        let in_name = |c: char| c.is_alphanumeric() || matches!(c, '_' | '\'');
         let (mut result, mut quoted) = (String::new(), false);
         for piece in text.split_inclusive(|c| !in_name(c)) {
             let word = piece.trim_end_matches(|c| !in_name(c));
@@ -228,4 +227,8 @@ impl<'a> Resolver<'a> {
         self.spend(text.len() / 8, expr, scope)?;
         Ok(text)
     }
+}
+
+pub(super) fn in_name(c: char) -> bool {
+    c.is_alphanumeric() || matches!(c, '_' | '\'')
 }

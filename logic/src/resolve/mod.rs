@@ -3,12 +3,14 @@
 mod actions;
 mod data;
 mod macros;
+mod navigate;
 mod predicates;
 mod scope;
 mod states;
 
 pub(crate) use macros::Files;
 pub use macros::LIBRARY;
+pub use navigate::declarations_at;
 
 use crate::action::Action;
 use crate::formula::{Formula, Predicate};

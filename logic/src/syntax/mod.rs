@@ -1,8 +1,10 @@
 //! Property files as they are written. One tree serves every sort of formula, since a macro's argument may be of any.
 
 mod lexer;
+mod outline;
 
 pub(crate) use lexer::{is_name, without_comments};
+pub use outline::outline;
 
 use crate::MAX_NESTING;
 use lalrpop_util::{ParseError, lalrpop_mod};
@@ -27,6 +29,18 @@ pub(crate) enum Item {
     Import(Span),
     Macro(Macro),
     Property(Declaration),
+}
+
+impl Item {
+    /// Its body, and what it assumes.
+    pub(crate) fn formulas(&self) -> impl Iterator<Item = &Expr> {
+        let (body, assumed) = match self {
+            Item::Import(_) => (None, None),
+            Item::Macro(found) => (Some(&found.body), None),
+            Item::Property(found) => (Some(&found.body), found.fair.as_ref()),
+        };
+        body.into_iter().chain(assumed.into_iter().flatten())
+    }
 }
 
 #[derive(Debug)]

@@ -20,22 +20,13 @@ pub(super) fn steps(
                 let at = statement.at.0.clone().unwrap_or_else(|| body.clone());
                 (of_statement(statement, parameters, problems), at)
             })),
-            Err(not_slco) => match super::parse_labels(body) {
+            Err(not_slco) => match super::labels_instead(body, not_slco) {
                 Ok(labels) => steps.extend(
                     labels
                         .into_iter()
                         .map(|label| (of_term(parameters.term(&label.term)), label.at)),
                 ),
-                Err(not_labels) => {
-                    let reach = |problem: &Diagnostic| {
-                        problem.marks.first().map(|(place, _)| place.span.start)
-                    };
-                    problems.push(if reach(&not_labels) > reach(&not_slco) {
-                        not_labels
-                    } else {
-                        not_slco
-                    });
-                }
+                Err(problem) => problems.push(problem),
             },
         }
     }

@@ -13,10 +13,10 @@ const MAX_SEQUENCE_DEPTH: usize = 32;
 
 /// The transformations of one file. Its sequences may also name imported and built-in ones.
 pub struct Library {
-    source: Source,
-    own: Vec<Definition>,
+    pub(super) source: Source,
+    pub(super) own: Vec<Definition>,
     imported: Vec<Definition>,
-    built_in: &'static [(&'static str, &'static str)],
+    pub(super) built_in: &'static [(&'static str, &'static str)],
 }
 
 /// A transformation of a [`Library`], before its parameters have values.
@@ -145,7 +145,7 @@ impl Library {
         Ok(transformation)
     }
 
-    fn find(&self, name: &str) -> Option<&Definition> {
+    pub(super) fn find(&self, name: &str) -> Option<&Definition> {
         self.own.iter().chain(&self.imported).find(|definition| definition.name.text() == name)
     }
 
@@ -235,14 +235,6 @@ impl Library {
 }
 
 fn entry(definition: &Definition) -> Result<Entry> {
-    let above =
-        definition.at.source.text()[..definition.at.span.start].trim_end_matches([' ', '\t']);
-    let mut comment: Vec<&str> = above
-        .lines()
-        .rev()
-        .map_while(|line| Some(line.trim().strip_prefix("//")?.trim()))
-        .collect();
-    comment.reverse();
     let parameters = definition.parameters.iter().map(|(name, default)| {
         (
             name.text().trim_start_matches('$').to_owned(),
@@ -261,7 +253,7 @@ fn entry(definition: &Definition) -> Result<Entry> {
     });
     Ok(Entry {
         name: definition.name.clone(),
-        comment: comment.join("\n"),
+        comment: definition.at.comment_above("//"),
         parameters: parameters.collect(),
         expectations: expectations.collect::<Result<_>>()?,
     })

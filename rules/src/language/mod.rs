@@ -4,6 +4,8 @@ mod actions;
 mod additions;
 mod lexer;
 mod library;
+mod navigate;
+mod outline;
 mod parameters;
 mod plain;
 mod process;
@@ -18,16 +20,18 @@ lalrpop_util::lalrpop_mod!(
 );
 
 pub use library::{Entry, Library};
+pub use outline::outline;
 
 use lalrpop_util::ParseError;
+use reglue_base::outline::Tokens;
 use reglue_base::{Diagnostic, Location, Source, Span};
 
-type Tokens<'a> = Vec<(usize, lexer::Token<'a>, usize)>;
+type Lexed<'a> = Vec<(usize, lexer::Token<'a>, usize)>;
 type Parsed<'a, T> = Result<T, ParseError<usize, lexer::Token<'a>, Diagnostic>>;
 
 fn parse<'a, T>(
     place: &'a Location,
-    parser: impl FnOnce(&'a Source, Tokens<'a>) -> Parsed<'a, T>,
+    parser: impl FnOnce(&'a Source, Lexed<'a>) -> Parsed<'a, T>,
 ) -> Result<T, Diagnostic> {
     parser(&place.source, lexer::tokens(place)?).map_err(|mut error| {
         // Where any name will do, listing the keywords that are also names only confuses.
@@ -51,8 +55,22 @@ fn parse_file(source: &Source) -> Result<Vec<syntax::Item>, Diagnostic> {
     parse(&whole(source), |source, tokens| grammar::FileParser::new().parse(source, tokens))
 }
 
-fn parse_labels(place: &Location) -> Result<Vec<syntax::Label>, Diagnostic> {
-    parse(place, |source, tokens| grammar::LabelsParser::new().parse(source, tokens))
+fn tokens(place: &Location) -> Result<Tokens<'_, lexer::Token<'_>>, Diagnostic> {
+    let braces = (lexer::Token::Fixed("{"), lexer::Token::Fixed("}"));
+    Ok(Tokens::new(&place.source, lexer::tokens(place)?, &[braces]))
+}
+
+/// The first `{` from a token on.
+fn opening_brace(tokens: &Tokens<lexer::Token>, from: usize) -> usize {
+    (from..tokens.all().end).find(|&at| tokens.word(at) == "{").expect("it has a body")
+}
+
+/// Reads the body of a transition as labels. If it is not that either, the reading that came further is at fault.
+fn labels_instead(body: &Location, not_slco: Diagnostic) -> Result<Vec<syntax::Label>, Diagnostic> {
+    let reach = |problem: &Diagnostic| problem.marks.first().map(|(place, _)| place.span.start);
+    parse(body, |source, tokens| grammar::LabelsParser::new().parse(source, tokens)).map_err(
+        |not_labels| if reach(&not_labels) > reach(&not_slco) { not_labels } else { not_slco },
+    )
 }
 
 /// Reports each name that is declared for a second time.

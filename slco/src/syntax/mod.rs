@@ -6,9 +6,13 @@
 mod build;
 mod expr;
 mod lexer;
+mod navigate;
+mod outline;
 mod parse;
 mod print;
+mod reprint;
 mod visit;
+mod written;
 
 lalrpop_util::lalrpop_mod!(
     #[allow(clippy::all, unreachable_pub)]
@@ -18,10 +22,12 @@ lalrpop_util::lalrpop_mod!(
 
 pub use expr::{BinaryOp, Expr, Reference, UnaryOp};
 pub use lexer::is_reserved;
+pub use outline::{outline_channel, outline_class, outline_model, outline_statements};
 pub use parse::{
     parse_channel, parse_class, parse_expression, parse_machine, parse_model, parse_statements,
     parse_variables,
 };
+pub(crate) use reprint::reprint;
 pub use visit::Role;
 
 use reglue_base::{Diagnostic, Location};

@@ -4,7 +4,7 @@ use super::*;
 use std::fmt::{self, Display, Formatter, from_fn};
 
 /// Syntax, to be displayed in a dialect.
-struct In<'a, T>(Dialect, &'a T);
+pub(super) struct In<'a, T>(pub(super) Dialect, pub(super) &'a T);
 
 fn joined<T: Display>(
     items: impl IntoIterator<Item = T> + Clone,
@@ -42,10 +42,14 @@ fn name_list(f: &mut Formatter<'_>, heading: &str, names: &[Name]) -> fmt::Resul
 impl Model {
     /// The model as a file in `dialect`. Fails if it uses what the dialect lacks; version 2.0 lacks nothing.
     pub fn print(&self, dialect: Dialect) -> Result<String, Diagnostic> {
-        match self.beyond_version_one().filter(|_| dialect == Dialect::One) {
+        self.fits(dialect).map(|()| In(dialect, self).to_string())
+    }
+
+    pub(crate) fn fits(&self, dialect: Dialect) -> Result<(), Diagnostic> {
+        match (dialect == Dialect::One).then(|| self.beyond_version_one()).flatten() {
             Some((what, at)) => Err((at.error(format!("SLCO 1.0 has no {what}")))
                 .help("write the model in version 2.0, to a file whose name ends in `.slco`")),
-            None => Ok(In(dialect, self).to_string()),
+            None => Ok(()),
         }
     }
 
@@ -82,10 +86,9 @@ impl Display for In<'_, Model> {
         writeln!(f, "model {} {{", model.name)?;
         name_list(f, "actions", &model.actions)?;
         section(f, "classes", each(dialect, &model.classes))?;
-        let objects = model.objects.iter().enumerate().map(|(position, object)| match dialect {
-            Dialect::One => format!("{}: {}", object.name, object.class),
-            Dialect::Two if position + 1 < model.objects.len() => format!("{object},"),
-            Dialect::Two => object.to_string(),
+        let objects = each(dialect, &model.objects).enumerate().map(|(position, object)| {
+            let has_comma = dialect == Dialect::Two && position + 1 < model.objects.len();
+            format!("{object}{}", if has_comma { "," } else { "" })
         });
         section(f, "objects", objects)?;
         section(f, "channels", &model.channels)?;
@@ -117,26 +120,39 @@ impl Display for In<'_, Machine> {
     }
 }
 
+/// What stands before a transition that has a priority.
+pub(super) fn priority(transition: &Transition) -> String {
+    if transition.priority == 0 { String::new() } else { format!("{}: ", transition.priority) }
+}
+
+/// A transition up to its statements. Version 1.0 always has it in words.
+pub(super) fn arrow(dialect: Dialect, transition: &Transition, in_words: bool) -> String {
+    let (rank, Transition { name, source, target, .. }) = (priority(transition), transition);
+    match (dialect, name) {
+        (Dialect::Two, _) if in_words => format!("{rank}from {source} to {target}"),
+        (Dialect::Two, _) => format!("{rank}{source} -> {target}"),
+        (Dialect::One, Some(name)) => format!("{rank}{name} from {source} to {target}"),
+        (Dialect::One, None) => format!("{rank}{source}To{target} from {source} to {target}"),
+    }
+}
+
+/// Whether each of a transition's statements should have a line of its own.
+pub(super) fn needs_lines(dialect: Dialect, statements: &[Statement]) -> bool {
+    const ONE_LINE: usize = 72;
+    statements.len() > 1 && joined(each(dialect, statements), "; ").to_string().len() > ONE_LINE
+}
+
 impl Display for In<'_, Transition> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        const ONE_LINE: usize = 72;
-        let In(dialect, Transition { name, priority, source, target, statements, .. }) = *self;
-        if *priority != 0 {
-            write!(f, "{priority}: ")?;
-        }
-        match (dialect, name) {
-            (Dialect::Two, _) => write!(f, "{source} -> {target}")?,
-            (Dialect::One, Some(name)) => write!(f, "{name} from {source} to {target}")?,
-            (Dialect::One, None) => write!(f, "{source}To{target} from {source} to {target}")?,
-        }
-        let line = joined(each(dialect, statements), "; ").to_string();
+        let In(dialect, Transition { statements, .. }) = *self;
+        f.write_str(&arrow(dialect, self.1, false))?;
         match statements.len() {
             0 if dialect == Dialect::Two => Ok(()),
             0 => f.write_str(" { }"),
-            2.. if line.len() > ONE_LINE => {
+            _ if needs_lines(dialect, statements) => {
                 write!(f, " {{\n  {}\n}}", joined(each(dialect, statements), ";\n  "))
             }
-            _ => write!(f, " {{ {line} }}"),
+            _ => write!(f, " {{ {} }}", joined(each(dialect, statements), "; ")),
         }
     }
 }
@@ -233,14 +249,19 @@ impl Display for In<'_, Expr> {
     }
 }
 
+/// A variable's type, and its name with its initial value.
+pub(super) fn declaration(dialect: Dialect, variable: &Variable) -> (String, String) {
+    let Variable { name, ty, length, initial } = variable;
+    let length = length.map(|length| format!("[{length}]")).unwrap_or_default();
+    let becomes = if dialect == Dialect::One { "=" } else { ":=" };
+    let value = initial.as_ref().map(|initial| format!(" {becomes} {}", In(dialect, initial)));
+    (format!("{ty}{length}"), format!("{name}{}", value.unwrap_or_default()))
+}
+
 impl Display for In<'_, Variable> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let In(dialect, Variable { name, ty, length, initial }) = *self;
-        ty.fmt(f)?;
-        length.iter().try_for_each(|length| write!(f, "[{length}]"))?;
-        write!(f, " {name}")?;
-        let becomes = if dialect == Dialect::One { "=" } else { ":=" };
-        initial.iter().try_for_each(|initial| write!(f, " {becomes} {}", In(dialect, initial)))
+        let (ty, rest) = declaration(self.0, self.1);
+        write!(f, "{ty} {rest}")
     }
 }
 
@@ -265,7 +286,7 @@ macro_rules! display_as_version_two {
 
 display_as_version_two!(
     Model, Class, Machine, Transition, Statement, Assignment, Argument, Reference, Expr, Variable,
-    Initial
+    Initial, Object
 );
 
 impl Display for Name {
@@ -286,10 +307,14 @@ impl Display for Type {
     }
 }
 
-impl Display for Object {
+impl Display for In<'_, Object> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let initials = self.initials.iter().map(|(name, value)| format!("{name} := {value}"));
-        write!(f, "{} : {}({})", self.name, self.class, joined(initials, ", "))
+        let In(dialect, Object { name, class, initials }) = *self;
+        let initials = initials.iter().map(|(name, value)| format!("{name} := {value}"));
+        match dialect {
+            Dialect::One => write!(f, "{name}: {class}"),
+            Dialect::Two => write!(f, "{name} : {class}({})", joined(initials, ", ")),
+        }
     }
 }
 
