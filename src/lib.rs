@@ -11,6 +11,7 @@ pub mod explore;
 pub mod export;
 mod files;
 pub mod formatting;
+pub mod init;
 pub mod language;
 pub mod lint;
 pub mod model;

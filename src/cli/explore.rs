@@ -11,7 +11,7 @@ use std::path::PathBuf;
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
     /// Count a model's states, transitions and deadlocks, and write its LTS
-    #[command(after_help = "Example: reglue explore model.slco -o model.aut")]
+    #[command(after_help = "Example: reglue explore models/lock.slco -o lock.aut")]
     Explore {
         #[command(flatten)]
         model: ModelFile,

@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 pub(super) enum Command {
     /// Write a model for another checker, as a picture, or as a Java program
     #[command(
-        after_help = "Example: reglue export mutex.slco --to promela --formula 'AG !(p.A@in && p.B@in)' -o mutex.pml"
+        after_help = "Example: reglue export models/lock.slco --to promela --property models/lock.mcf -o lock.pml"
     )]
     Export {
         /// What to write
@@ -32,7 +32,7 @@ pub(super) enum Command {
         model: ModelFile,
     },
     /// Find a few traces that take every transition of a model, and list those that can never fire
-    #[command(after_help = "Example: reglue cover protocol.slco -o tests.json")]
+    #[command(after_help = "Example: reglue cover models/client_server.slco -o tests.json")]
     Cover {
         /// Write the traces as JSON, which `--format json` also prints
         #[arg(short, long, value_name = "OUT.json")]

@@ -7,6 +7,7 @@ mod devices;
 mod edit;
 mod explore;
 mod export;
+mod init;
 mod lint;
 mod model;
 mod options;
@@ -49,6 +50,8 @@ enum Command {
     #[command(flatten)]
     Lint(lint::Command),
     #[command(flatten)]
+    Init(init::Command),
+    #[command(flatten)]
     Verify(verify::Command),
     #[command(flatten)]
     Explore(explore::Command),
@@ -69,6 +72,7 @@ impl Command {
             Command::Apply(command) => command.run(budget),
             Command::Suite(command) => command.run(budget),
             Command::Lint(command) => command.run(budget),
+            Command::Init(command) => command.run(),
             Command::Verify(command) => command.run(budget),
             Command::Explore(command) => command.run(budget),
             Command::Relate(command) => command.run(budget),

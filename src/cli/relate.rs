@@ -12,7 +12,9 @@ use std::path::PathBuf;
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
     /// Decide whether two models behave alike, and if not, say how they differ
-    #[command(after_help = "Example: reglue compare buffer.aut protocol.exp --hide send,ack")]
+    #[command(
+        after_help = "Example: reglue compare models/producer_consumer.slco models/buffered.slco --hide comm,send,receive"
+    )]
     Compare {
         /// A .slco, .slcotxt, .aut or .exp file, or `-` for standard input
         a: PathBuf,
@@ -27,7 +29,9 @@ pub(super) enum Command {
         reader: Reader,
     },
     /// Find the least LTS that behaves as a model does
-    #[command(after_help = "Example: reglue reduce protocol.exp --hide send,ack -o least.aut")]
+    #[command(
+        after_help = "Example: reglue reduce models/broadcast/system.exp --hide plan,note -o least.aut"
+    )]
     Reduce {
         /// What counts as alike
         #[arg(long, default_value = "dpbranching", value_parser = relation(&Relation::ALL[1..]))]

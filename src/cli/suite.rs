@@ -10,7 +10,7 @@ use std::path::PathBuf;
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
     /// Run every `expect` line in a library of transformations
-    #[command(after_help = "Example: reglue test transformations --junit results.xml")]
+    #[command(after_help = "Example: reglue test transformations --filter pad --junit results.xml")]
     Test {
         /// A folder, searched for .rules files, or one such file
         #[arg(value_name = "DIR", default_value = ".")]

@@ -14,6 +14,7 @@ mod slco;
 
 pub use reglue_rules::critical::{Analysis, Answer, CriticalPair};
 
+use crate::language::Language;
 use crate::model::{Format, Model, Reading, Silent, Slco};
 use crate::transform::{self, RuleSystem};
 use rayon::prelude::*;
@@ -52,17 +53,16 @@ pub fn run(paths: &[PathBuf], budget: &Budget) -> Result<Report> {
 /// Lints a text, in the language that its name says: rules, SLCO, properties or a network.
 pub fn source(source: &Source, budget: &Budget) -> Result<Findings> {
     let path = source.path();
-    let findings = match Format::of(path) {
-        Some(Format::Slco(_)) => of_model(&Slco::parse(source)?.into(), path, budget)?,
-        Some(Format::Exp) => {
+    match Language::of(path) {
+        Some(Language::Slco(_)) => of_model(&Slco::parse(source)?.into(), path, budget),
+        Some(Language::Properties) => Ok(reglue_logic::lint(source)?.into()),
+        Some(Language::Rules) => rules::lint(&transform::parse(source)?, budget),
+        None if Format::of(path) == Some(Format::Exp) => {
             let (network, origin) = reglue_lts::exp::parse(source, &Silent::default(), budget)?;
-            of_model(&Model::Network(network, origin), path, budget)?
+            of_model(&Model::Network(network, origin), path, budget)
         }
-        None if has_extension(path, "mcf") => reglue_logic::lint(source)?.into(),
-        None if has_extension(path, "rules") => rules::lint(&transform::parse(source)?, budget)?,
-        _ => return Err(unknown_kind(path)),
-    };
-    Ok(findings)
+        None => Err(unknown_kind(path)),
+    }
 }
 
 fn file(path: &Path, budget: &Budget) -> Result<Findings> {
@@ -85,12 +85,8 @@ fn of_model(model: &Model, path: &Path, budget: &Budget) -> Result<Findings> {
     Ok(found.into())
 }
 
-fn has_extension(path: &Path, wanted: &str) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
-}
-
 fn is_known(path: &Path) -> bool {
-    Format::of(path).is_some() || has_extension(path, "mcf") || has_extension(path, "rules")
+    Format::of(path).is_some() || Language::of(path).is_some()
 }
 
 fn unknown_kind(path: &Path) -> Error {
@@ -99,11 +95,7 @@ fn unknown_kind(path: &Path) -> Error {
 }
 
 fn files_below(folder: &Path) -> Result<Vec<PathBuf>> {
-    let mut files = Vec::new();
-    for entry in walkdir::WalkDir::new(folder).sort_by_file_name() {
-        let entry = entry.map_err(|cause| Diagnostic::error(cause.to_string()))?;
-        files.extend(Some(entry.into_path()).filter(|path| path.is_file() && is_known(path)));
-    }
+    let files = crate::files::below(folder, is_known)?;
     if files.is_empty() {
         let message = format!("there is nothing to lint in {}", folder.display());
         return Err(Diagnostic::error(message).into());

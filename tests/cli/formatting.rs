@@ -13,7 +13,7 @@ use std::io::Write;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-const OWN: [&str; 3] = ["models", "transformations", "logic/library.mcf"];
+const OWN: [&str; 4] = ["models", "templates", "transformations", "logic/library.mcf"];
 
 const ODD_RULES: &str = r#"import "other.rules" sequence rule(to=1,$b){apply rule(to="x y")pass left
 expect not preserves behaviour hiding a,b(1,-2) with to=2 on"m.aut"} transformation laws{}

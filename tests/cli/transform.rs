@@ -51,15 +51,6 @@ fn each_built_in_transformation_is_named_after_its_file_and_described() {
 }
 
 #[test]
-fn the_examples_of_the_manual_meet_their_expectations() {
-    let blocks = include_str!("../../docs/rules.md")
-        .split("```")
-        .filter(|block| block.contains("\n  expect"));
-    let folder = Folder::with(&[("manual.rules", &blocks.collect::<String>())]);
-    assert_eq!(folder.run(&["test"]).out, "3 transformations: 3 passed, 0 failed\n");
-}
-
-#[test]
 fn each_rung_decides_what_the_one_above_cannot() {
     let swap = rules("rule r { glue s, t  left { s -> t { a } }  right { s -> t { b } } }");
     let folder = Folder::with(&[

@@ -160,7 +160,7 @@ fn critical_pair(
     let is_linked = rules.iter().any(|&rule| system.is_in_laws(rule));
     let changes_result = if (rules[0] == rules[1] || !is_linked) && gluing.is_interchangeable() {
         Answer::No
-    } else if witness::order_matters(system, rules, &overlap, budget)? {
+    } else if gluing.is_exact() && witness::order_matters(system, rules, &overlap, budget)? {
         Answer::Yes
     } else {
         Answer::May

@@ -65,7 +65,12 @@ impl Unifier {
             {
                 self.bind(name, &list(items))
             }
-            ([], items) | (items, []) if !items.iter().all(is_list) => false,
+            // What is left here is shorter than the other side: it is empty, or a list that is among the other's items.
+            (short @ ([] | [_]), items) | (items, short @ ([] | [_]))
+                if short.iter().all(is_list) && !items.iter().all(is_list) =>
+            {
+                false
+            }
             _ => {
                 self.is_loose = true;
                 true

@@ -1,14 +1,18 @@
 //! Ports and channels that lead nowhere, and messages that lack a sender or a receiver.
 
-use super::{named, unused};
+use super::unused;
 use reglue_base::Diagnostic;
 use reglue_slco::syntax::{
-    Channel, ChannelKind, Class, End, Machine, Model, Name, Object, Role, Statement, StatementKind,
+    Channel, ChannelKind, Class, End, Machine, Model, Name, Object, Statement, StatementKind,
 };
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
 
-/// A port and a signal, and whether it is sent there rather than received.
+/// A class and a port, and whether signals are sent there rather than received.
 type Use<'a> = (&'a Name, &'a Name, bool);
+
+/// Among more signals than these, none is suggested for a misspelt one.
+const MOST_COMPARED: usize = 100;
 
 pub(super) struct Wiring<'a> {
     channels: &'a [Channel],
@@ -16,13 +20,12 @@ pub(super) struct Wiring<'a> {
     class_of: FxHashMap<&'a Name, &'a Name>,
     /// For an object and a port: its channel, and the other end of that.
     attached: FxHashMap<(&'a Name, &'a Name), (&'a Channel, &'a End)>,
-    /// For a class and a use: the machines that have it.
-    users: FxHashMap<(&'a Name, Use<'a>), Vec<&'a Name>>,
-    /// Each class with each port that its statements name.
-    used_ports: FxHashSet<(&'a Name, &'a Name)>,
+    /// For each use, its signals, each with the machines that have it.
+    users: FxHashMap<Use<'a>, BTreeMap<&'a str, Vec<&'a Name>>>,
 }
 
-fn use_of(statement: &Statement) -> Option<Use<'_>> {
+/// The port and the signal, and whether it is sent.
+fn use_of(statement: &Statement) -> Option<(&Name, &Name, bool)> {
     match &statement.kind {
         StatementKind::Send { signal, port, .. } => Some((port, signal, true)),
         StatementKind::Receive { signal, port, .. } => Some((port, signal, false)),
@@ -42,17 +45,15 @@ impl<'a> Wiring<'a> {
             class_of: model.objects.iter().map(|object| (&object.name, &object.class)).collect(),
             attached: ends.collect(),
             users: FxHashMap::default(),
-            used_ports: FxHashSet::default(),
         };
         for object in &model.objects {
             wiring.objects.entry(&object.class).or_default().push(object);
         }
         for class in &model.classes {
-            let ports = named(&class.machines, Role::Port);
-            wiring.used_ports.extend(ports.into_iter().map(|port| (&class.name, port)));
             for machine in &class.machines {
-                for found in machine.statements().filter_map(use_of) {
-                    wiring.users.entry((&class.name, found)).or_default().push(&machine.name);
+                for (port, signal, sends) in machine.statements().filter_map(use_of) {
+                    let signals = wiring.users.entry((&class.name, port, sends)).or_default();
+                    signals.entry(&signal.text).or_default().push(&machine.name);
                 }
             }
         }
@@ -63,9 +64,12 @@ impl<'a> Wiring<'a> {
         self.objects.get(&class.name).map_or(&[], Vec::as_slice)
     }
 
+    fn uses(&self, class: &Name, port: &Name) -> bool {
+        [true, false].into_iter().any(|sends| self.users.contains_key(&(class, port, sends)))
+    }
+
     pub(super) fn idle_channels(&self) -> impl Iterator<Item = Diagnostic> {
-        let is_used =
-            |end: &End| self.used_ports.contains(&(self.class_of[&end.object], &end.port));
+        let is_used = |end: &End| self.uses(self.class_of[&end.object], &end.port);
         let idle = self.channels.iter().filter(move |it| !is_used(&it.from) && !is_used(&it.to));
         idle.map(|channel| unused("channel", &channel.name))
     }
@@ -75,7 +79,7 @@ impl<'a> Wiring<'a> {
         let of_port = |port: &Name| {
             let loose = objects.iter().filter(|it| !self.attached.contains_key(&(&it.name, port)));
             let loose: Vec<String> = loose.map(|it| format!("`{}.{port}`", it.name)).collect();
-            if !self.used_ports.contains(&(&class.name, port)) {
+            if !self.uses(&class.name, port) {
                 return (loose.len() == objects.len()).then(|| unused("port", port));
             }
             (!loose.is_empty()).then(|| {
@@ -106,24 +110,20 @@ impl<'a> Wiring<'a> {
                 continue;
             }
             let is_joint = channel.kind == ChannelKind::Synchronous;
-            let partners =
-                self.users.get(&(self.class_of[&far.object], (&far.port, signal, !sends)));
+            let signals = self.users.get(&(self.class_of[&far.object], &far.port, !sends));
+            let partners = signals.and_then(|signals| signals.get(&*signal.text));
             let is_other = |partner: &&Name| far.object != object.name || **partner != machine.name;
             if partners.into_iter().flatten().any(|partner| !is_joint || is_other(partner)) {
                 return (None, false);
             }
             is_blocked &= is_joint || !sends;
-            unanswered.get_or_insert((channel, far));
+            unanswered.get_or_insert((channel, far, signals));
         }
-        let warning = unanswered.map(|(channel, far)| {
+        let warning = unanswered.map(|(channel, far, signals)| {
             let verb = if sends { "receives" } else { "sends" };
             let message = format!("nothing {verb} `{signal}` on `{}`", channel.name);
-            let offered = self.users.keys().filter(|(class, (port, _, other_sends))| {
-                (*class, *port, *other_sends) == (self.class_of[&far.object], &far.port, !sends)
-            });
-            let mut signals: Vec<&str> = offered.map(|(_, (_, it, _))| &*it.text).collect();
-            signals.retain(|other| *other != signal.text);
-            signals.sort_unstable();
+            let signals = signals.filter(|signals| signals.len() <= MOST_COMPARED).into_iter();
+            let signals = signals.flat_map(|it| it.keys().copied()).filter(|it| *it != signal.text);
             far.port
                 .at
                 .mark(statement.at.warning(message), "the other end")
