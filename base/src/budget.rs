@@ -50,6 +50,7 @@ pub struct Progress {
 pub struct Budget {
     deadline: Option<(Instant, Duration)>,
     memory: Option<u64>,
+    states: Option<u64>,
     progress: Arc<Mutex<Progress>>,
 }
 
@@ -74,6 +75,11 @@ impl Budget {
     /// Allows the whole process this many bytes. The default is nine tenths of what its machine or container has.
     pub fn with_memory(self, bytes: u64) -> Self {
         Budget { memory: Some(bytes), ..self }
+    }
+
+    /// Allows any one phase to report this many states.
+    pub fn with_states(self, most: u64) -> Self {
+        Budget { states: Some(most), ..self }
     }
 
     /// Fails once time is up. Cheap enough to call every few thousand steps.
@@ -104,11 +110,16 @@ impl Budget {
         if resident.saturating_add(more) > allowed { Err(Limit::Memory(allowed)) } else { Ok(()) }
     }
 
-    /// Records how far the job has come, and fails once time is up.
+    /// Records how far the job has come, and fails once time is up or there are too many states.
     pub fn report(&self, doing: &'static str, states: u64, transitions: u64) -> Result<(), Limit> {
         *self.progress.lock().unwrap_or_else(PoisonError::into_inner) =
             Progress { doing, states, transitions };
-        self.check_time()
+        match self.states {
+            Some(most) if states > most => {
+                Err(Limit::Size(format!("there are more than {most} states")))
+            }
+            _ => self.check_time(),
+        }
     }
 
     /// The last report.

@@ -56,7 +56,8 @@ pub struct ModelError {
 }
 
 impl Move {
-    pub(crate) fn new(program: &Program, source: &[i32], next: Successor<'_>) -> Self {
+    /// The transition from `source` that the interpreter has lent.
+    pub fn new(program: &Program, source: &[i32], next: Successor<'_>) -> Self {
         let changes = ((0..).map(Var).zip(source.iter().zip(next.state)))
             .filter(|(_, (old, new))| old != new)
             .map(|(variable, (&old, &new))| Change { variable, old, new })

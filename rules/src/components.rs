@@ -1,7 +1,7 @@
 //! Compares two models process by process. Each relation is a congruence, so if every process is related to its
 //! original, with whatever it synchronises on kept visible, so are the models.
 
-use crate::slco::conditions::{Changed, check_partners};
+use crate::slco::conditions::{Changed, check_partners, classes_by_object};
 use crate::slco::graph::{ControlGraph, Step};
 use crate::slco::{Named, unambiguous};
 use crate::{Condition, Observer, Report, Seen, terms};
@@ -79,6 +79,13 @@ pub fn compare_networks(
             "the laws by which processes synchronise change".into(),
         ));
     }
+    let laws_of = networks.map(|network| {
+        let mut laws = vec![Vec::new(); network.processes.len()];
+        for law in &network.laws {
+            law.participants.iter().for_each(|&own| laws[own.0].push((law, own)));
+        }
+        laws
+    });
     let mut changed = Vec::new();
     for (process, old) in before.processes.iter().enumerate() {
         let mut alphabet = Alphabet::new();
@@ -87,16 +94,14 @@ pub fn compare_networks(
             let mut steps =
                 vec![BTreeSet::new(); networks[side].processes[process].lts.labels().count()];
             steps[Label::TAU.index()].insert(Label::TAU);
-            for law in &networks[side].laws {
-                if let Some(&own) = law.participants.iter().find(|(other, _)| *other == process) {
-                    let kind = match law.participants.len() {
-                        1 => Some(seen(side, &law.result))
-                            .filter(|seen| *seen != Seen::Hidden)
-                            .map(Kind::Alone),
-                        _ => Some(Kind::Shared(name(side, own))),
-                    };
-                    steps[own.1.index()].insert(alphabet.label(kind));
-                }
+            for &(law, own) in &laws_of[side][process] {
+                let kind = match law.participants.len() {
+                    1 => Some(seen(side, &law.result))
+                        .filter(|seen| *seen != Seen::Hidden)
+                        .map(Kind::Alone),
+                    _ => Some(Kind::Shared(name(side, own))),
+                };
+                steps[own.1.index()].insert(alphabet.label(kind));
             }
             steps
         });
@@ -146,10 +151,9 @@ pub fn compare_machines(
         }
     }
     let (mut changed, mut titles) = (Changed::default(), Vec::new());
+    let classes = models.map(classes_by_object);
     for object in &before.objects {
-        let [old, new] = models.map(|model| {
-            crate::slco::conditions::class_of(model, &object.name).expect("the models were checked")
-        });
+        let [old, new] = classes.each_ref().map(|classes| classes[&object.name]);
         let declarations = |class: &'_ Class| {
             class
                 .machines
@@ -163,7 +167,7 @@ pub fn compare_machines(
                 object.name
             )));
         }
-        for (first, second) in old.machines.iter().zip(&new.machines) {
+        for ((first, scope), second) in Scope::of_machines(old).zip(&new.machines) {
             let actions = || {
                 first.statements().filter_map(|s| {
                     if let StatementKind::Action(name) = &s.kind {
@@ -179,14 +183,7 @@ pub fn compare_machines(
                 continue;
             }
             let title = format!("{}.{}", object.name, first.name);
-            if !machines_related(
-                &object.name,
-                [first, second],
-                &Scope::new(old, first),
-                observers,
-                named,
-                budget,
-            )? {
+            if !machines_related(&object.name, [first, second], &scope, observers, named, budget)? {
                 return Ok(Components::Differs(title));
             }
             changed.insert((object.name.clone(), first.name.clone()));

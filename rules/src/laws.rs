@@ -25,6 +25,17 @@ pub(crate) fn ground_laws<'a>(
     group: &[Member],
     alphabets: &[Vec<Term>],
 ) -> Vec<GroundLaw<'a>> {
+    some_ground_laws(system, side, group, alphabets, usize::MAX - 1).expect("no memory holds more")
+}
+
+/// As [`ground_laws`], or `None` if one law has more than `most` instances.
+pub(crate) fn some_ground_laws<'a>(
+    system: &'a RuleSystem,
+    side: Side,
+    group: &[Member],
+    alphabets: &[Vec<Term>],
+    most: usize,
+) -> Option<Vec<GroundLaw<'a>>> {
     let position = |member| group.iter().position(|&other| other == member);
     let index: Vec<FxHashMap<&Term, Vec<usize>>> =
         alphabets.iter().map(|alphabet| positions(alphabet)).collect();
@@ -49,7 +60,10 @@ pub(crate) fn ground_laws<'a>(
                     fits.then(|| (values, [&chosen[..], &[(member, action)]].concat()))
                 })
             };
-            partial = partial.into_iter().flat_map(extend).collect();
+            partial = partial.into_iter().flat_map(extend).take(most + 1).collect();
+            if partial.len() > most {
+                return None;
+            }
         }
         laws.extend(partial.into_iter().map(|(values, participants)| GroundLaw {
             participants,
@@ -58,8 +72,9 @@ pub(crate) fn ground_laws<'a>(
         }));
     }
     for (position, (&member, alphabet)) in group.iter().zip(alphabets).enumerate() {
+        let in_laws: Vec<_> = system.in_laws(side, member).collect();
         let local = alphabet.iter().enumerate().filter(|(_, action)| {
-            !system.in_laws(side, member).any(|(_, pattern)| terms::is_instance(pattern, action))
+            !in_laws.iter().any(|(_, pattern)| terms::is_instance(pattern, action))
         });
         laws.extend(local.map(|(action, term)| GroundLaw {
             participants: vec![(position, action)],
@@ -67,7 +82,7 @@ pub(crate) fn ground_laws<'a>(
             pattern: None,
         }));
     }
-    laws
+    Some(laws)
 }
 
 fn positions(alphabet: &[Term]) -> FxHashMap<&Term, Vec<usize>> {

@@ -223,12 +223,13 @@ impl RuleSystem {
             }
         }
         let mut groups: Vec<Vec<Member>> = Vec::new();
+        let mut group_of = vec![None; members.len()];
         for member in members {
-            match groups.iter_mut().find(|group| linked.equiv(position(group[0]), position(member)))
-            {
-                Some(group) => group.push(member),
-                None => groups.push(vec![member]),
-            }
+            let group = *group_of[linked.find_mut(position(member))].get_or_insert_with(|| {
+                groups.push(Vec::new());
+                groups.len() - 1
+            });
+            groups[group].push(member);
         }
         groups
     }

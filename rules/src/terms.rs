@@ -77,12 +77,25 @@ pub(crate) fn substitute(term: &Term, values: &Values) -> Term {
             let spliced = given.iter().flat_map(|argument| {
                 match list_hole(argument).and_then(|list| values.get(list)) {
                     Some(list) => arguments(list).to_vec(),
-                    None => vec![substitute(argument, values)],
+                    None => vec![as_argument(substitute(argument, values), given.len())],
                 }
             });
             Term::Node(name.clone(), spliced.collect())
         }
     }
+}
+
+/// A label such as `x, y` is put in quotes, since among `count` arguments it would not read back as one.
+fn as_argument(value: Term, count: usize) -> Term {
+    let Term::Node(text, inside) = &value else { return value };
+    let is_suspect = text.contains([',', '"', '(', ')', '[', ']', '{', '}']);
+    if inside.is_empty()
+        && (is_suspect || (text.is_empty() && count == 1))
+        && arguments(&Term::parse(&format!("f({text})"))).len() != 1
+    {
+        return Term::leaf(format!("\"{}\"", text.replace('"', "'")));
+    }
+    value
 }
 
 /// Rebuilds a term with each metavariable and each bare name replaced.

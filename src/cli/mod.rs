@@ -85,6 +85,7 @@ impl Command {
 
 pub(crate) fn run() -> ExitCode {
     allocator::give_back_large_blocks();
+    options::widen_stacks();
     let Arguments { command, common } = Arguments::parse();
     let budget = common.budget();
     output::choose(common.format);

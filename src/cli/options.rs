@@ -41,6 +41,14 @@ impl Common {
     }
 }
 
+/// Gives threads that start later room for the deepest input that is allowed. Call it before any thread starts.
+#[allow(unsafe_code)]
+pub(super) fn widen_stacks() {
+    // Setting it on the pool instead would start the pool's threads for every small job.
+    // SAFETY: no other thread exists yet to read the environment.
+    unsafe { std::env::set_var("RUST_MIN_STACK", (16 << 20).to_string()) }
+}
+
 fn bytes(text: &str) -> std::result::Result<u64, String> {
     parse_size::Config::new()
         .with_binary()

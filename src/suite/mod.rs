@@ -116,7 +116,9 @@ pub fn run(
 /// Reports the errors of all files at once.
 fn read_all(path: &Path) -> Result<Vec<(Library, Vec<Entry>)>> {
     let (mut libraries, mut problems) = (Vec::new(), Vec::new());
-    for file in crate::files::below(path, |file| Language::of(file) == Some(Language::Rules))? {
+    let is_rules = |file: &Path| Language::of(file) == Some(Language::Rules);
+    for file in if path.is_dir() { crate::files::below(path, is_rules)? } else { vec![path.into()] }
+    {
         match Source::read(&file)
             .and_then(|source| transform::parse(&source))
             .and_then(|library| Ok((library.entries()?, library)))

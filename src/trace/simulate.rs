@@ -43,12 +43,13 @@ impl Simulation<'_> {
 
     /// Takes the option at this position, if there is one.
     pub fn take(&mut self, option: usize) -> bool {
-        self.moves().into_iter().nth(option).map(|next| self.advance(next)).is_some()
+        self.stepper.nth(&self.state, option).map(|next| self.advance(next)).is_some()
     }
 
     /// Takes any option, if there is one.
     pub fn take_random(&mut self, rng: &mut fastrand::Rng) -> bool {
-        rng.choice(self.moves()).map(|next| self.advance(next)).is_some()
+        let count = self.stepper.count(&self.state).unwrap_or(0);
+        rng.choice(0..count).is_some_and(|option| self.take(option))
     }
 
     fn advance(&mut self, mut next: Move) {

@@ -3,7 +3,7 @@
 use super::{Change, Mover, Run, RuntimeError, Step};
 use crate::model::Model;
 use reglue_explore::{Failure, Interpreter, Move, Place, Program, Statement, Var};
-use reglue_lts::{Edge, State};
+use reglue_lts::{Lts, State};
 use reglue_slco::{Holds, Site};
 use std::borrow::Cow;
 
@@ -35,23 +35,35 @@ impl<'a> Stepper<'a> {
 
     pub(crate) fn moves(&mut self, state: &[i32]) -> Result<Vec<Move>, Failure> {
         let Model::Lts(lts, _) = self.model else { return self.interpreter.successors(state) };
-        let along = |(choice, edge): (usize, &Edge)| Move {
-            step: 0,
-            choice,
-            label: lts.labels().name(edge.label).to_owned(),
-            changes: vec![reglue_explore::Change {
-                variable: Var(0),
-                old: state[0],
-                new: edge.target as i32,
-            }],
-        };
-        Ok(lts.outgoing(state[0] as State).iter().enumerate().map(along).collect())
+        Ok((0..).map_while(|choice| along(lts, state, choice)).collect())
+    }
+
+    /// How many moves there are; cheaper than listing them.
+    pub(crate) fn count(&mut self, state: &[i32]) -> Result<usize, Failure> {
+        if let Model::Lts(lts, _) = self.model {
+            return Ok(lts.outgoing(state[0] as State).len());
+        }
+        let mut count = 0;
+        self.interpreter.for_each_successor(state, |_| count += 1).map(|()| count)
+    }
+
+    /// The move at this position, if there is one and no move raises an error.
+    pub(crate) fn nth(&mut self, state: &[i32], choice: usize) -> Option<Move> {
+        if let Model::Lts(lts, _) = self.model {
+            return along(lts, state, choice);
+        }
+        let (program, mut chosen) = (self.program, None);
+        let tried = self.interpreter.for_each_successor(state, |next| {
+            if next.choice == choice {
+                chosen = Some(Move::new(program, state, next));
+            }
+        });
+        tried.ok().and(chosen)
     }
 
     /// Takes a step that a search has found.
     pub(crate) fn take(&mut self, state: &mut [i32], choice: usize) -> Step {
-        let moves = self.moves(state).expect("a search stops at the first error");
-        let taken = moves.get(choice).expect("a search finds only steps of the model");
+        let taken = &self.nth(state, choice).expect("a search finds only steps of the model");
         let step = self.describe(state, taken);
         taken.apply(state);
         step
@@ -65,7 +77,7 @@ impl<'a> Stepper<'a> {
     }
 
     pub(crate) fn ending_in(&mut self, steps: Vec<Step>, state: &[i32]) -> Run {
-        let stuck = self.moves(state).is_ok_and(|moves| moves.is_empty());
+        let stuck = self.count(state).is_ok_and(|count| count == 0);
         Run { steps, state: self.show(state), stuck, ..Run::default() }
     }
 
@@ -145,6 +157,18 @@ impl<'a> Stepper<'a> {
         };
         RuntimeError { message: failure.fault.to_string(), raised_by, run }
     }
+}
+
+fn along(lts: &Lts, state: &[i32], choice: usize) -> Option<Move> {
+    let edge = lts.outgoing(state[0] as State).get(choice)?;
+    let change =
+        reglue_explore::Change { variable: Var(0), old: state[0], new: edge.target as i32 };
+    Some(Move {
+        step: 0,
+        choice,
+        label: lts.labels().name(edge.label).to_owned(),
+        changes: vec![change],
+    })
 }
 
 /// A machine part-way through a transition is shown with `..` for the state that has no name.

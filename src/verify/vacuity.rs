@@ -77,11 +77,12 @@ pub(super) fn review(
     let place = |warning: &Diagnostic| {
         warning.marks.first().map(|(place, _)| (place.source.path().to_owned(), place.span))
     };
+    let mut warned: BTreeSet<_> = warnings.iter().map(place).collect();
     for (property, verdict) in properties.iter().zip(verdicts).filter(|(_, verdict)| verdict.holds)
     {
         let found = idle_part(property, holds)?;
         verdict.vacuous = found.is_some();
-        warnings.extend(found.filter(|new| warnings.iter().all(|old| place(old) != place(new))));
+        warnings.extend(found.filter(|new| warned.insert(place(new))));
     }
     Ok(())
 }

@@ -32,6 +32,13 @@ impl Folder {
         std::fs::read_to_string(self.path(name)).unwrap()
     }
 
+    /// Runs a shell script in this folder, in which `reglue` is the program.
+    pub(crate) fn shell(&self, script: &str) -> Run {
+        let programs = Path::new(env!("CARGO_BIN_EXE_reglue")).parent().unwrap();
+        let script = format!("PATH='{}':$PATH\n{script}", programs.display());
+        Command::new("sh").current_dir(self.0.path()).args(["-c", &script]).output().unwrap().into()
+    }
+
     /// Runs the program in this folder.
     pub(crate) fn run(&self, arguments: &[&str]) -> Run {
         run_in(self.0.path(), arguments)

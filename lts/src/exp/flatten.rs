@@ -11,6 +11,9 @@ use std::path::Path;
 /// The most participants in all the laws of one `par`.
 const MOST_PARTICIPANTS: usize = 1 << 22;
 
+/// The most processes in a network. The explorer recurses once for each that takes part in a step.
+const MOST_PROCESSES: usize = 10_000;
+
 /// Reads a network and its components.
 pub fn read(path: &Path, silent: &Silent, budget: &Budget) -> Result<(Network, Origin)> {
     let (network, mut origin) = parse(&Source::read(path)?, silent, budget)?;
@@ -119,6 +122,11 @@ impl Flattener<'_> {
         let place = self.source.at(file.span);
         if has_extension(&path, "bcg") || has_extension(&path, "exp") {
             return Err(place.error("a component must be an `.aut` file").into());
+        }
+        if self.processes.len() == MOST_PROCESSES {
+            return Err(place
+                .error(format!("a network has at most {MOST_PROCESSES} processes"))
+                .into());
         }
         if let Err(cause) = path.metadata() {
             return Err(place.error(format!("cannot read {}: {cause}", path.display())).into());

@@ -1,8 +1,11 @@
 //! The labels of the two systems that the check compares.
 
+use super::{Halt, too_large};
 use crate::{Action, RuleSystem, Seen};
 use reglue_lts::{Labels, Lts, LtsBuilder, State};
 use rustc_hash::FxHashMap;
+
+const MAX_JOINT_STEPS: usize = 100_000;
 
 /// A rule, its action or run of statements, and any choice of values that goes with it.
 pub type OpaqueStep = (usize, Vec<Action>, String);
@@ -111,10 +114,12 @@ impl Vocabulary {
     /// Adds the joint opaque steps to both systems.
     pub(super) fn finish(
         mut self,
+        system: &RuleSystem,
         [left, right]: [Lts; 2],
         budget: &reglue_base::Budget,
-    ) -> Result<Composed, reglue_base::Limit> {
-        let (left, right) = (self.join_opaque(left, budget)?, self.join_opaque(right, budget)?);
+    ) -> Result<Composed, Halt> {
+        let (left, right) =
+            (self.join_opaque(system, left, budget)?, self.join_opaque(system, right, budget)?);
         Ok(Composed { left, right, meanings: self.meanings })
     }
 
@@ -122,9 +127,10 @@ impl Vocabulary {
     /// rule, so a joint step ends where they do one after the other.
     fn join_opaque(
         &mut self,
+        system: &RuleSystem,
         lts: Lts,
         budget: &reglue_base::Budget,
-    ) -> Result<Lts, reglue_base::Limit> {
+    ) -> Result<Lts, Halt> {
         let opaque: Vec<_> = (lts.labels().iter())
             .map(|(_, label)| {
                 if let Some(Meaning::Opaque(steps)) = Self::find(&self.meanings, label) {
@@ -138,7 +144,7 @@ impl Vocabulary {
         if rules.next().is_none_or(|first| rules.all(|other| other == first)) {
             return Ok(lts);
         }
-        let mut joined = LtsBuilder::default();
+        let (mut joined, mut count) = (LtsBuilder::default(), 0);
         for source in lts.states() {
             budget.check_time()?;
             for edge in lts.outgoing(source) {
@@ -155,6 +161,10 @@ impl Vocabulary {
                     }
                 }
                 if steps.len() > 1 {
+                    count += 1;
+                    if count > MAX_JOINT_STEPS {
+                        return Err(too_large(system, MAX_JOINT_STEPS, "joint opaque steps"));
+                    }
                     joined.add(source, &self.label(Meaning::Opaque(steps)), state);
                 }
             }

@@ -60,6 +60,10 @@ enum Halt {
     Failed(reglue_base::Error),
 }
 
+fn too_large(system: &RuleSystem, most: impl std::fmt::Display, what: &str) -> Halt {
+    system.at.clone().warning(format!("the check would need more than {most} {what}")).into()
+}
+
 impl From<Diagnostic> for Halt {
     fn from(reason: Diagnostic) -> Self {
         Halt::Declined(reason)

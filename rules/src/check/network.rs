@@ -8,18 +8,20 @@ use super::cycles::SilentSteps;
 use super::extend::{Kind, extend};
 use super::meaning::{Meaning, Vocabulary};
 use super::normal::{self, Does, Effort};
-use super::{Built, Halt, Outcome};
-use crate::laws::{GroundArrow, GroundLaw, constants, ground_laws, ground_process};
+use super::{Built, Halt, Outcome, too_large};
+use crate::laws::{GroundArrow, GroundLaw, constants, ground_process, some_ground_laws};
 use crate::system::rules_of;
 use crate::terms::{self, Values};
 use crate::{Action, Arrow, Mark, Member, Observer, RuleSystem, Seen, Side};
-use reglue_base::{Budget, Diagnostic};
+use reglue_base::{Budget, Diagnostic, Error, Limit};
 use reglue_explore::{Options, Program};
 use reglue_lts::{Labels, Law, LtsBuilder, Network, Process, State, Term};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
 
 const MAX_INSTANCES: usize = 4096;
+const MAX_LAWS: usize = 100_000;
+const MAX_STATES: u64 = 500_000;
 
 /// One member on one side.
 #[derive(Default)]
@@ -71,17 +73,14 @@ pub(super) fn build(
     let mut sides: [Vec<Component>; 2] = Default::default();
     for (&rule, passed) in rules.iter().zip(&passed) {
         if domain.len().saturating_pow(passed.len() as u32) > MAX_INSTANCES {
-            return Err(system.rules[rule]
-                .at
-                .clone()
-                .warning(format!(
-                    "the check would need more than {MAX_INSTANCES} instances of this rule"
-                ))
-                .into());
+            let message =
+                format!("the check would need more than {MAX_INSTANCES} instances of this rule");
+            return Err(system.rules[rule].at.clone().warning(message).into());
         }
         let instances = terms::assignments(Values::new(), passed.iter().copied(), &domain);
+        let patterns = normal::patterns(&system.rules[rule], |_| false, effort, budget)?;
         let components =
-            rule_components(system, rule, &instances, group.len() > 1, effort, &mut vocabulary);
+            rule_components(system, rule, &instances, group.len() > 1, &patterns, &mut vocabulary);
         sides.iter_mut().zip(components).for_each(|(side, component)| side.push(component));
     }
     let mut added = Vec::new();
@@ -103,7 +102,8 @@ pub(super) fn build(
             if side == Side::Left { observer.clone() } else { observer.after(&system.renaming) };
         let alphabets: Vec<Vec<Term>> =
             components.iter().map(|component| component.alphabet.clone()).collect();
-        let laws = ground_laws(system, side, &group[..components.len()], &alphabets);
+        let laws = some_ground_laws(system, side, &group[..components.len()], &alphabets, MAX_LAWS)
+            .ok_or_else(|| too_large(system, MAX_LAWS, "instances of a law"))?;
         if side == Side::Right {
             refuse_invented_values(&laws, &alphabets, &added)?;
         }
@@ -112,13 +112,16 @@ pub(super) fn build(
             .or_else(|| find_glue_cycles(system, &rules, side, &components, &laws, &seen));
         let results = seen.into_iter().map(|seen| vocabulary.label(Meaning::Seen(seen)));
         let program = Program::from_network(&network(components, laws.iter().zip(results)));
-        systems.push(
-            reglue_explore::build(&program, &[], &Options::default(), budget)?
-                .expect("a network raises no errors")
-                .lts,
-        );
+        let bounded = budget.clone().with_states(MAX_STATES);
+        match reglue_explore::build(&program, &[], &Options::default(), &bounded) {
+            Err(Error::Limit(Limit::Size(_))) => {
+                return Err(too_large(system, MAX_STATES, "states"));
+            }
+            space => systems.push(space?.expect("a network raises no errors").lts),
+        }
     }
-    let composed = vocabulary.finish(systems.try_into().expect("there are two sides"), budget)?;
+    let composed =
+        vocabulary.finish(system, systems.try_into().expect("there are two sides"), budget)?;
     Ok(Built { composed, relation: observer.relation, glue_cycles })
 }
 
@@ -196,12 +199,11 @@ fn rule_components(
     index: usize,
     instances: &[Values],
     partners: bool,
-    effort: Effort,
+    patterns: &[Vec<normal::Step>; 2],
     vocabulary: &mut Vocabulary,
 ) -> [Component; 2] {
     let rule = &system.rules[index];
-    let patterns = normal::patterns(rule, |_| false, effort);
-    extend(rule, &patterns, partners).map(|moves| {
+    extend(rule, patterns, partners).map(|moves| {
         let mut component = Component::default();
         for (instance, values) in instances.iter().enumerate() {
             let number = |state: Option<usize>| {

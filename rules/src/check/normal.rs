@@ -3,6 +3,7 @@
 //! It may assume the rule's side conditions, since no match is applied without them.
 
 use crate::{Action, Mark, Question, Rule, Side};
+use reglue_base::{Budget, Limit};
 use reglue_lts::Term;
 use reglue_slco::Scope;
 use reglue_slco::syntax::{BinaryOp, Expr, Name, Role, Statement, StatementKind, UnaryOp};
@@ -42,11 +43,13 @@ pub(super) fn patterns(
     rule: &Rule,
     is_system: impl Fn(&Statement) -> bool,
     effort: Effort,
-) -> [Vec<Step>; 2] {
+    budget: &Budget,
+) -> Result<[Vec<Step>; 2], Limit> {
     let facts = Facts::of(rule);
-    let mut patterns = Side::BOTH.map(|side| {
-        let mut steps = Vec::new();
+    let mut patterns = [Vec::new(), Vec::new()];
+    for (side, steps) in Side::BOTH.into_iter().zip(&mut patterns) {
         for arrow in rule.pattern(side) {
+            budget.check_time()?;
             let options = match &arrow.action {
                 Action::Label(term) => vec![Does::Label(term.clone())],
                 Action::Statement(statement) if is_system(statement) => {
@@ -61,22 +64,24 @@ pub(super) fn patterns(
             }));
         }
         if effort == (Effort::Restructure { fuse: true }) {
-            facts.fuse(&mut steps);
+            facts.fuse(steps);
         }
-        steps
-    });
+    }
     let mut known: Vec<Vec<Action>> = Vec::new();
     for step in patterns.iter_mut().flatten() {
         let Does::Opaque(run) = &step.does else { continue };
-        if is_same(run, &[]) {
+        // With no time left, a proof counts as failed.
+        let is_same = |other: &[Action]| budget.check_time().is_ok() && is_same(other, run);
+        if is_same(&[]) {
             step.does = Does::Silent;
-        } else if let Some(first) = known.iter().find(|first| is_same(first, run)) {
+        } else if let Some(first) = known.iter().find(|first| is_same(first)) {
             step.does = Does::Opaque(first.clone());
         } else {
             known.push(run.clone());
         }
+        budget.check_time()?;
     }
-    patterns
+    Ok(patterns)
 }
 
 fn count_ors(guard: &Expr) -> usize {

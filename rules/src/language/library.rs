@@ -201,7 +201,10 @@ impl Library {
         };
         for call in calls {
             let (name, settings) = (call.name.text(), parameters.settings(&call.settings)?);
-            if call.is_pass {
+            if call.is_pass && into.stages.len() >= MAX_STAGES {
+                let message = format!("a sequence has at most {MAX_STAGES} stages");
+                return Err(call.name.clone().error(message).into());
+            } else if call.is_pass {
                 let pass = Pass { at: call.name.clone(), settings };
                 crate::slco::passes::validate_call(&pass)?;
                 into.stages.push(Stage::Pass(pass));

@@ -7,6 +7,9 @@ use reglue_base::{Diagnostic, Location, Source};
 use reglue_lts::Term;
 use reglue_slco::syntax::{self as slco, Name, Role, Statement};
 
+/// Each sequence may pass on a value several times over, so a short file could otherwise ask for gigabytes.
+const MAX_VALUE_BYTES: usize = 10_000;
+
 /// The parameters that have a value.
 pub(super) struct Parameters {
     values: Values,
@@ -54,6 +57,10 @@ impl Parameters {
                 Term::Hole(open) if self.open.contains(&open) => {}
                 filled if filled.has_holes() => {
                     return Err(value.at.clone().error(format!("`{filled}` has no value here")));
+                }
+                filled if filled.to_string().len() > MAX_VALUE_BYTES => {
+                    let message = format!("this value is longer than {MAX_VALUE_BYTES} bytes");
+                    return Err(value.at.clone().error(message));
                 }
                 filled => drop(settings.insert(bare(name.text()).to_owned(), filled.to_string())),
             }

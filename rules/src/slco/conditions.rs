@@ -6,7 +6,7 @@ use crate::{Condition, Question, Report};
 use reglue_base::Diagnostic;
 use reglue_slco::Scope;
 use reglue_slco::syntax::{
-    ChannelKind, Class, Machine, Model, Name, Role, Statement, StatementKind,
+    ChannelKind, Class, Machine, Model, Name, Object, Role, Statement, StatementKind, Transition,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -51,12 +51,12 @@ pub(crate) type Changed = FxHashSet<(Name, Name)>;
 /// A4 and A6, for one machine of one object.
 pub(crate) fn check_matches(
     object: &Name,
-    (class, machine): (&Class, &Machine),
+    (machine, scope): (&Machine, &Scope),
     rewritten: &Rewritten,
     named: &Named,
     report: &mut Report,
 ) {
-    let (graph, scope) = (&rewritten.before, Scope::new(class, machine));
+    let graph = &rewritten.before;
     let title = format!("{object}.{}", machine.name);
     for applied in &rewritten.matches {
         let rule = applied.rule;
@@ -90,7 +90,7 @@ pub(crate) fn check_matches(
                 super::side_conditions::value(argument, &applied.binding).as_use()
             });
             for variable in used.flat_map(|statement| variables(&statement)) {
-                if named.has_variable(object, machine, &scope, &variable) {
+                if named.has_variable(object, machine, scope, &variable) {
                     let message = format!(
                         "the property names `{variable}` of {title}, which `{}` takes for local",
                         rule.name
@@ -124,42 +124,62 @@ pub(crate) fn class_of<'a>(model: &'a Model, object: &Name) -> Option<&'a Class>
     model.classes.iter().find(|candidate| candidate.name == *class)
 }
 
+/// The class of each object, for those who would call [`class_of`] again and again.
+pub(crate) fn classes_by_object(model: &Model) -> FxHashMap<&Name, &Class> {
+    let classes: FxHashMap<_, _> = model.classes.iter().map(|class| (&class.name, class)).collect();
+    model.objects.iter().map(|object| (&object.name, classes[&object.class])).collect()
+}
+
+/// The objects of each class that has some.
+pub(crate) fn objects_by_class(objects: &[Object]) -> FxHashMap<&Name, Vec<&Name>> {
+    let mut found = FxHashMap::<_, Vec<_>>::default();
+    objects.iter().for_each(|object| found.entry(&object.class).or_default().push(&object.name));
+    found
+}
+
 /// A5, which must hold of the model before and after.
 pub(crate) fn check_partners(model: &Model, changed: &Changed, report: &mut Report) {
+    let classes = classes_by_object(model);
+    // By object and port: the first changed machine that uses it, and the first statement on it that competes.
+    let (mut partners, mut competitors) = (FxHashMap::default(), FxHashMap::default());
+    for object in model.objects.iter().map(|object| &object.name).filter(|_| !changed.is_empty()) {
+        for machine in &classes[object].machines {
+            if changed.contains(&(object.clone(), machine.name.clone())) {
+                for port in machine.statements().filter_map(port_of) {
+                    partners.entry((object, port)).or_insert(machine);
+                }
+            }
+            for (port, statement) in
+                competing(machine).filter_map(|first| Some((port_of(first)?, first)))
+            {
+                competitors.entry((object, port)).or_insert((machine, statement));
+            }
+        }
+    }
     let synchronous =
         model.channels.iter().filter(|channel| channel.kind == ChannelKind::Synchronous);
     for (near, far) in
         synchronous.flat_map(|channel| [(&channel.from, &channel.to), (&channel.to, &channel.from)])
     {
-        let machines =
-            |object| class_of(model, object).into_iter().flat_map(|class| &class.machines);
-        let is_partner = |machine: &&Machine| {
-            changed.contains(&(far.object.clone(), machine.name.clone()))
-                && machine.statements().any(|statement| port_of(statement) == Some(&far.port))
-        };
-        let Some(partner) = machines(&far.object).find(is_partner) else { continue };
-        for machine in machines(&near.object) {
-            let mut range = FxHashMap::<&Name, (i32, i32)>::default();
-            for transition in &machine.transitions {
-                let (least, most) = range
-                    .entry(&transition.source)
-                    .or_insert((transition.priority, transition.priority));
-                (*least, *most) = (transition.priority.min(*least), transition.priority.max(*most));
-            }
-            let competing = machine
-                .transitions
-                .iter()
-                .filter(|transition| range[&transition.source].0 != range[&transition.source].1);
-            if let Some(statement) = competing
-                .filter_map(|transition| transition.statements.first())
-                .find(|first| port_of(first) == Some(&near.port))
-            {
-                let message = format!(
-                    "in {}.{}, `{statement}` competes by priority, so that machine notices whether {}.{} is ready, and that one is changed",
-                    near.object, machine.name, far.object, partner.name,
-                );
-                report.violate(Condition::A5, statement.at.warning(message));
-            }
+        if let Some(partner) = partners.get(&(&far.object, &far.port))
+            && let Some((machine, statement)) = competitors.get(&(&near.object, &near.port))
+        {
+            let message = format!(
+                "in {}.{}, `{statement}` competes by priority, so that machine notices whether {}.{} is ready, and that one is changed",
+                near.object, machine.name, far.object, partner.name,
+            );
+            report.violate(Condition::A5, statement.at.warning(message));
         }
     }
+}
+
+/// The first statement of each transition out of a state that has transitions of different priorities.
+fn competing(machine: &Machine) -> impl Iterator<Item = &Statement> {
+    let (mut first, mut ranked) = (FxHashMap::default(), FxHashSet::default());
+    for Transition { source, priority, .. } in &machine.transitions {
+        ranked.extend((*first.entry(source).or_insert(priority) != priority).then_some(source));
+    }
+    (machine.transitions.iter())
+        .filter(move |transition| ranked.contains(&transition.source))
+        .filter_map(|transition| transition.statements.first())
 }

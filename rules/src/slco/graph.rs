@@ -28,6 +28,7 @@ pub(crate) struct ControlGraph {
     pub(crate) steps: Vec<Step>,
     /// Step `n` has the label `n + 1`.
     pub(crate) lts: Lts,
+    ranked: Vec<bool>,
 }
 
 impl ControlGraph {
@@ -66,7 +67,8 @@ impl ControlGraph {
         });
         let edges: Vec<_> = edges.collect();
         let lts = Lts::from_transitions(0, names.len(), labels, edges.into_iter());
-        ControlGraph { title: format!("{owner}.{}", machine.name), names, steps, lts }
+        let ranked = ranked(names.len(), &steps);
+        ControlGraph { title: format!("{owner}.{}", machine.name), names, steps, lts, ranked }
     }
 
     /// The index of the step at this position in [`Lts::edges`].
@@ -90,9 +92,18 @@ impl ControlGraph {
 
     /// Whether transitions of different priorities leave this state.
     pub(crate) fn is_ranked(&self, state: State) -> bool {
-        let mut priorities = self.leaving(state).map(|step| step.priority);
-        priorities.next().is_some_and(|first| priorities.any(|other| other != first))
+        self.ranked[state as usize]
     }
+}
+
+/// For each state, whether steps of different priorities leave it.
+pub(crate) fn ranked(states: usize, steps: &[Step]) -> Vec<bool> {
+    let (mut first, mut ranked) = (vec![None; states], vec![false; states]);
+    for step in steps {
+        ranked[step.source as usize] |=
+            *first[step.source as usize].get_or_insert(step.priority) != step.priority;
+    }
+    ranked
 }
 
 /// A statement, or the lack of one, as the label of a transition.

@@ -79,9 +79,10 @@ pub(super) fn apply_each(
         }
         for edit in &edits {
             let class = class_of(model, &edit.object).expect("its machine was just rewritten");
+            let machine = &class.machines[edit.index];
             check_matches(
                 &edit.object,
-                (class, &class.machines[edit.index]),
+                (machine, &Scope::new(class, machine)),
                 &edit.rewritten,
                 named,
                 report,
@@ -154,7 +155,13 @@ fn candidates(
     }
     for pattern in existing {
         refine(&|so_far| {
-            let tries = model.objects.iter().filter_map(|object| {
+            // A replaced channel has mostly named the object already.
+            let named = so_far.given.name(pattern);
+            let objects = model
+                .objects
+                .iter()
+                .filter(|object| named.as_ref().is_none_or(|name| *name == object.name));
+            let tries = objects.filter_map(|object| {
                 let mut candidate = so_far.clone();
                 candidate.given.bind_name(pattern, &object.name).then_some(candidate)
             });
@@ -205,11 +212,11 @@ fn rewrite<'a>(
                     .as_ref()
                     .is_none_or(|name| name.starts_with('$') || *name == machine.name.text)
         };
-        for (index, machine) in
-            class.machines.iter().enumerate().filter(|(_, machine)| is_allowed(machine))
+        for (index, (machine, scope)) in
+            Scope::of_machines(class).enumerate().filter(|(_, (machine, _))| is_allowed(machine))
         {
             if !edits.iter().any(|edit| edit.object == *object && edit.index == index) {
-                let rewritten = Target { class, machine, given }.rewrite(
+                let rewritten = Target { class, machine, scope: &scope, given }.rewrite(
                     &rules,
                     |state| named.has_state(object, machine, state),
                     guide,

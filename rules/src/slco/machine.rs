@@ -1,6 +1,6 @@
 //! Applies rules to one state machine.
 
-use super::graph::{ControlGraph, Step, Taken, install, spell};
+use super::graph::{ControlGraph, Step, Taken, install, ranked, spell};
 use super::value::Binding;
 use crate::rewrite::{Alphabet, Match, Rewriter};
 use crate::{Action, Arrow, Guide, Mark, Report, Rule};
@@ -34,6 +34,7 @@ pub(crate) struct Applied<'a> {
 pub(crate) struct Target<'a> {
     pub(crate) class: &'a Class,
     pub(crate) machine: &'a Machine,
+    pub(crate) scope: &'a Scope<'a>,
     /// The metavariables of replaced channels.
     pub(crate) given: &'a Binding,
 }
@@ -41,18 +42,13 @@ pub(crate) struct Target<'a> {
 struct Statements<'a> {
     rule: &'a Rule,
     graph: &'a ControlGraph,
-    scope: Scope<'a>,
+    scope: &'a Scope<'a>,
     given: &'a Binding,
 }
 
 impl<'a> Statements<'a> {
     fn new(rule: &'a Rule, graph: &'a ControlGraph, target: Target<'a>) -> Self {
-        Statements {
-            rule,
-            graph,
-            scope: Scope::new(target.class, target.machine),
-            given: target.given,
-        }
+        Statements { rule, graph, scope: target.scope, given: target.given }
     }
 
     fn bind(&self, binding: &mut Binding, arrow: usize, label: Label) -> bool {
@@ -70,7 +66,7 @@ impl<'a> Statements<'a> {
             return None;
         }
         let unproved = self.rule.conditions.iter().position(|condition| {
-            !super::side_conditions::holds(condition, &mut binding, &self.scope)
+            !super::side_conditions::holds(condition, &mut binding, self.scope)
         });
         Some((binding, unproved))
     }
@@ -191,11 +187,7 @@ impl<'a> Target<'a> {
         .filter_map(|state| before.names[state as usize].as_ref().filter(|name| !keep(name)))
         .collect();
         machine.states.retain(|state| !gone.contains(state));
-        let (mut first, mut ranked) = (vec![None; names.len()], vec![false; names.len()]);
-        for step in &steps {
-            ranked[step.source as usize] |=
-                *first[step.source as usize].get_or_insert(step.priority) != step.priority;
-        }
+        let ranked = ranked(names.len(), &steps);
         install(&mut machine, names, &steps, &mut taken);
         Ok(Some(Rewritten { before, machine, matches: applied, ranked, conflicts }))
     }

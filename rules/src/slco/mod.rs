@@ -21,8 +21,8 @@ use conditions::Changed;
 use machine::Target;
 use reglue_base::{Budget, Diagnostic, Error, Result};
 use reglue_lts::Term;
-use reglue_slco::Model;
 use reglue_slco::syntax::{self, Machine, StatementKind};
+use reglue_slco::{Model, Scope};
 use value::Binding;
 
 /// The transformed model, and what applying the rules found. `named` is what a property names in it.
@@ -97,24 +97,20 @@ fn rewrite_classes(
 ) -> Result<()> {
     let rules: Vec<(usize, &Rule)> = system.rules.iter().enumerate().collect();
     let given = &Binding::default();
-    let mut replacements = Vec::new();
+    let (objects, mut replacements) = (conditions::objects_by_class(&tree.objects), Vec::new());
     for (class_index, class) in tree.classes.iter().enumerate() {
-        let objects = || {
-            tree.objects
-                .iter()
-                .filter(|object| object.class == class.name)
-                .map(|object| &object.name)
-        };
-        for (index, machine) in class.machines.iter().enumerate() {
+        let objects = || objects.get(&class.name).into_iter().flatten().copied();
+        for (index, (machine, scope)) in Scope::of_machines(class).enumerate() {
+            let scope = &scope;
             let keep = |state: &_| objects().any(|object| named.has_state(object, machine, state));
             let Some(rewritten) =
-                Target { class, machine, given }.rewrite(&rules, keep, guide, budget)?
+                Target { class, machine, scope, given }.rewrite(&rules, keep, guide, budget)?
             else {
                 continue;
             };
             rewritten.count(report);
             for object in objects() {
-                conditions::check_matches(object, (class, machine), &rewritten, named, report);
+                conditions::check_matches(object, (machine, scope), &rewritten, named, report);
                 changed.insert((object.clone(), machine.name.clone()));
             }
             replacements.push((class_index, index, rewritten.machine));
@@ -123,12 +119,11 @@ fn rewrite_classes(
     for &(_, rule) in
         rules.iter().filter(|(index, _)| report.matches[*index] == 0).collect::<Vec<_>>()
     {
-        for (class, machine) in tree
-            .classes
-            .iter()
-            .flat_map(|class| class.machines.iter().map(move |machine| (class, machine)))
-        {
-            Target { class, machine, given }.note_near_miss(rule, report, budget)?;
+        for class in &tree.classes {
+            for (machine, scope) in Scope::of_machines(class) {
+                Target { class, machine, scope: &scope, given }
+                    .note_near_miss(rule, report, budget)?;
+            }
         }
     }
     for (class, index, machine) in replacements {
@@ -164,7 +159,8 @@ fn surviving_labels<'a>(
             None
         }
     });
-    let kept = old.channels.iter().filter(|channel| !replaced.contains(&channel.name.text));
+    let replaced: rustc_hash::FxHashSet<_> = replaced.iter().collect();
+    let kept = old.channels.iter().filter(move |channel| !replaced.contains(&channel.name.text));
     actions
         .chain(kept.flat_map(|channel| crate::renaming::labels_on(Term::leaf(&channel.name.text))))
 }

@@ -60,7 +60,7 @@ impl Checker {
         classes: &Declared<Class>,
     ) {
         self.declare("channel", channels, |channel| &channel.name);
-        let mut taken = FxHashSet::default();
+        let (mut taken, mut ports) = (FxHashSet::default(), FxHashMap::default());
         let mut attached: FxHashMap<(&Name, &Name), Vec<(&Channel, &End)>> = FxHashMap::default();
         for channel in channels {
             channel.types.iter().for_each(|ty| self.plain_type(ty));
@@ -78,9 +78,8 @@ impl Checker {
                 }
                 let Some(object) = self.find(objects, &end.object) else { continue };
                 let Some(class) = classes.by_name.get(&*object.class.text) else { continue };
-                if !class.ports.contains(&end.port) {
-                    self.find(&Declared::new("port", &class.ports, |name| name), &end.port);
-                }
+                let declare = || Declared::new("port", &class.ports, |name| name);
+                self.find(ports.entry(&class.name).or_insert_with(declare), &end.port);
                 attached.entry((&class.name, &end.port)).or_default().push((channel, end));
             }
         }

@@ -24,7 +24,12 @@ pub enum Likeness {
 pub fn same_steps(first: &Model, second: &Model, observed: &[(Expr, Expr)]) -> Likeness {
     let mut a = Essence::of(first.program(), observed.iter().map(|pair| &pair.0));
     let b = Essence::of(second.program(), observed.iter().map(|pair| &pair.1));
-    if a == b {
+    // Every label lists the model's strings, so those are compared once, and not step by step.
+    let lists_strings =
+        |step: &Step| step.action.parts().any(|part| matches!(part, Part::Listed(..)));
+    if a == b
+        && (first.layout().strings == second.layout().strings || !a.steps.iter().any(lists_strings))
+    {
         return Likeness::Same;
     }
     for part in a.steps.iter_mut().flat_map(|step| step.action.parts_mut()) {
@@ -121,6 +126,11 @@ impl Essence {
             Renumber { program, observable, numbers: FxHashMap::default(), initial: Vec::new() };
         let mut steps = program.steps.clone();
         for step in &mut steps {
+            for part in step.action.parts_mut() {
+                if let Part::Listed(strings, _) = part {
+                    *strings = Default::default();
+                }
+            }
             step.from.iter_mut().for_each(|(control, _)| renumber.scalar(control));
             renumber.statements(&mut step.body);
             step.action

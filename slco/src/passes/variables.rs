@@ -16,6 +16,7 @@ fn keys(scope: &Scope, machine: usize, statement: &Statement) -> Vec<Key> {
 }
 
 pub(super) fn remove_unused(tree: &mut Model, kept: &FxHashSet<&str>) {
+    let mut used_in = FxHashMap::default();
     for class in &mut tree.classes {
         let original = class.clone();
         let used = used_variables(&original, kept);
@@ -35,9 +36,10 @@ pub(super) fn remove_unused(tree: &mut Model, kept: &FxHashSet<&str>) {
                 }
             }
         }
-        for object in tree.objects.iter_mut().filter(|object| object.class == class.name) {
-            object.initials.retain(|(name, _)| used.contains(&(None, name.clone())));
-        }
+        used_in.insert(original.name.clone(), used);
+    }
+    for object in &mut tree.objects {
+        object.initials.retain(|(name, _)| used_in[&object.class].contains(&(None, name.clone())));
     }
 }
 

@@ -46,9 +46,10 @@ pub(super) fn build(
                         .any(|host| is_system_statement(&system.additions, host, statement))
                 },
                 effort,
+                budget,
             )
         })
-        .collect();
+        .collect::<Result<_, _>>()?;
     let extended: Vec<[Vec<Move>; 2]> = system
         .rules
         .iter()
@@ -84,7 +85,11 @@ pub(super) fn build(
         systems.push(search::explore(&harness, &reader, &mut vocabulary, budget)?);
     }
     Ok(Built {
-        composed: vocabulary.finish(systems.try_into().expect("there are two sides"), budget)?,
+        composed: vocabulary.finish(
+            system,
+            systems.try_into().expect("there are two sides"),
+            budget,
+        )?,
         relation,
         glue_cycles,
     })

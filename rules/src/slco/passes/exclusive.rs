@@ -3,15 +3,17 @@
 use crate::Renaming;
 use crate::renaming::labels_on;
 use crate::slco::additions::{names_in, own_class};
-use crate::slco::conditions::{class_of, port_of};
+use crate::slco::conditions::{classes_by_object, port_of};
 use crate::slco::graph::{ControlGraph, Step, Taken, install};
 use reglue_lts::Term;
 use reglue_slco::syntax::{Channel, ChannelKind, End, Machine, Model, Name, Role};
+use rustc_hash::FxHashMap;
 
 pub(super) fn apply(mut model: Model, renaming: &mut Renaming) -> Model {
     let mut channel_names = Taken::of(model.channels.iter().map(|channel| &channel.name));
+    let mut users = users(&model);
     for old in std::mem::take(&mut model.channels) {
-        let [near, far] = [&old.from, &old.to].map(|end| users(&model, end));
+        let [near, far] = [&old.from, &old.to].map(|end| users.remove(end).unwrap_or_default());
         if old.kind != ChannelKind::Synchronous || near.len() * far.len() < 2 {
             model.channels.push(old);
             continue;
@@ -50,14 +52,19 @@ pub(super) fn apply(mut model: Model, renaming: &mut Renaming) -> Model {
     model
 }
 
-fn users(model: &Model, end: &End) -> Vec<Name> {
-    let machines = class_of(model, &end.object).into_iter().flat_map(|class| &class.machines);
-    machines
-        .filter(|machine| {
-            machine.statements().any(|statement| port_of(statement) == Some(&end.port))
-        })
-        .map(|machine| machine.name.clone())
-        .collect()
+/// The machines that use each port.
+fn users(model: &Model) -> FxHashMap<End, Vec<Name>> {
+    let mut users = FxHashMap::<End, Vec<Name>>::default();
+    for (object, class) in classes_by_object(model) {
+        for machine in &class.machines {
+            for port in machine.statements().filter_map(port_of) {
+                let known =
+                    users.entry(End { object: object.clone(), port: port.clone() }).or_default();
+                known.extend((known.last() != Some(&machine.name)).then(|| machine.name.clone()));
+            }
+        }
+    }
+    users
 }
 
 /// Turns each statement on `old` into a choice between the same statement on each of `ports`.
