@@ -185,3 +185,32 @@ fn the_built_in_transformations_get_the_answers_that_their_rules_call_for() {
         assert_eq!([&found["depends_on_order"], &found["matches_again"]], [order, again], "{name}");
     }
 }
+
+/// Random rules replace no channels, so the built-in ones stand in for those that do.
+#[test]
+fn what_is_said_not_to_match_again_does_not_in_our_models() {
+    use reglue::{lint, model::Model, transform};
+    let budget = reglue::Budget::default();
+    let models =
+        ["producer_consumer", "buffered", "client_server", "shared_memory", "lock", "untidy"].map(
+            |name| {
+                Model::read(format!("{}/models/{name}.slco", env!("CARGO_MANIFEST_DIR"))).unwrap()
+            },
+        );
+    let mut tried = 0;
+    for (name, text) in transform::BUILT_IN {
+        let source = reglue::Source::new(format!("{name}.rules"), text);
+        let systems = lint::source(&source, &budget).unwrap().systems;
+        if systems.first().is_none_or(|(_, found)| found.matches_again != lint::Answer::No) {
+            continue;
+        }
+        let rules =
+            transform::built_in(name).unwrap().transformation(None, &Default::default()).unwrap();
+        let apply = |model: &Model| transform::apply(&rules, model, &Default::default(), &budget);
+        for once in models.iter().flat_map(apply).filter(|once| once.stages[0].1.changed()) {
+            assert!(!apply(&once.model).unwrap().stages[0].1.changed(), "{name}");
+            tried += 1;
+        }
+    }
+    assert!(tried >= 8, "{tried}");
+}

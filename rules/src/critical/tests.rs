@@ -234,7 +234,7 @@ fn against_brute_force(words: Vocabulary, seeds: u64) {
             };
             let Some(once) = apply(shuffled(rng, &system, &graph)) else { continue };
             if found.depends_on_order == Answer::No {
-                let other = apply(shuffled(rng, &system, &graph)).unwrap();
+                let Some(other) = apply(shuffled(rng, &system, &graph)) else { continue };
                 assert_ne!(are_alike([&once, &other], [0]), Some(false), "{text}: {graph:?}");
                 unordered += 1;
             }
@@ -313,4 +313,13 @@ fn a_search_that_reaches_a_limit_claims_nothing() {
         assert!(!found.complete && found.pairs.len() <= MOST_PAIRS);
         assert_ne!(found.depends_on_order, Answer::No);
     }
+}
+
+#[test]
+fn a_pattern_with_very_many_images_is_not_tried() {
+    let parallel: String = (0..8).map(|step| format!("s -> t {{ $x{step} }} ")).collect();
+    let found = analysis(&format!(
+        "rule r {{ glue s, t where never($x0) left {{ {parallel} }} right {{}} }}"
+    ));
+    assert_eq!(found.depends_on_order, Answer::May);
 }

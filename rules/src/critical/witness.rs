@@ -4,7 +4,7 @@ use super::likeness::{Edge, are_alike};
 use super::shape::World;
 use super::{Overlap, Placement};
 use crate::slco::graph::ControlGraph;
-use crate::{Action, RuleSystem, network, slco, terms};
+use crate::{Action, Mark, Rule, RuleSystem, network, slco, terms};
 use reglue_base::{Budget, Error, Result};
 use reglue_lts::{Lts, Process, State, Term};
 use reglue_slco::syntax::{
@@ -13,8 +13,8 @@ use reglue_slco::syntax::{
 };
 use rustc_hash::FxHashSet;
 
-/// Matching can take time that is exponential in the transitions of a pattern.
-const LARGEST_PATTERN: usize = 8;
+/// Matching is exponential in the size of a pattern, so a model is not tried if a rule may have more images in it.
+const MOST_IMAGES: usize = 2000;
 
 /// A process that starts in state 0.
 pub(super) type Graph = Vec<Edge<Action>>;
@@ -111,7 +111,7 @@ fn instance(action: &Action) -> Action {
 /// The result, unless no rule matches or one process is not enough to try the rules on.
 pub(super) fn apply(system: &RuleSystem, graph: &Graph, budget: &Budget) -> Result<Option<Graph>> {
     let needs_partners = (0..system.rules.len()).any(|rule| system.is_in_laws(rule));
-    let is_large = system.rules.iter().any(|rule| rule.left.len() > LARGEST_PATTERN);
+    let is_large = system.rules.iter().any(|rule| images(rule, graph) > MOST_IMAGES);
     if is_large || needs_partners || !system.additions.is_empty() {
         return Ok(None);
     }
@@ -120,6 +120,33 @@ pub(super) fn apply(system: &RuleSystem, graph: &Graph, budget: &Budget) -> Resu
         World::Slco => apply_to_machine(system, graph, budget),
     };
     if let Err(Error::Input(_)) = result { Ok(None) } else { result }
+}
+
+/// About how many ways there are to place a left pattern, by its labels and the branching of the graph alone.
+fn images(rule: &Rule, graph: &Graph) -> usize {
+    let mut placed = FxHashSet::default();
+    let choices = rule.left.iter().map(|arrow| {
+        let fitting =
+            graph.iter().filter(|(_, action, _)| match (arrow.action.term(), action.term()) {
+                (Some(wanted), Some(label)) => terms::may_meet(wanted, label),
+                (Some(wanted), None) => wanted.has_holes(),
+                (None, label) => label.is_none() || matches!(action, Action::Opaque(_)),
+            });
+        let is_new = [arrow.source, arrow.target].map(|state| placed.insert(state));
+        let mut anchors: Vec<usize> = fitting
+            .map(|&(source, _, target)| match is_new {
+                [false, _] => source,
+                [true, false] => target,
+                [true, true] => 0,
+            })
+            .collect();
+        anchors.sort_unstable();
+        anchors.chunk_by(|a, b| a == b).map(<[usize]>::len).max().unwrap_or(1)
+    });
+    let along_steps = choices.fold(1, usize::saturating_mul);
+    let states = graph.iter().map(|edge| edge.0.max(edge.2) + 1).max().unwrap_or(1);
+    let alone = rule.marked(|mark| mark != Mark::New).filter(|state| !placed.contains(state));
+    alone.fold(along_steps, |count, _| count.saturating_mul(states))
 }
 
 pub(super) fn process(graph: &Graph) -> Process {
