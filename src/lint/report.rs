@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use std::fmt;
 
 /// Each excerpt costs a pass over its file.
-const MOST_SHOWN: usize = 200;
+const MOST_SHOWN: usize = 100;
 
 pub(super) fn counted(count: usize, noun: &str) -> String {
     match count {

@@ -10,6 +10,10 @@ use reglue_slco::syntax::{Machine, Statement};
 
 pub(super) fn lint(library: &Library, budget: &Budget) -> Result<Findings> {
     let (entries, mut found, mut systems) = (library.entries()?, Vec::new(), Vec::new());
+    if entries.is_empty() {
+        // This fails, in the words that every command has for such a file.
+        library.transformation(None, &Settings::new())?;
+    }
     for (index, entry) in entries.iter().enumerate() {
         found.extend(unused_parameters(entry, entries.get(index + 1)));
         let Transformation { stages, warnings, .. } = resolve(library, entry)?;

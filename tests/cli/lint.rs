@@ -148,13 +148,17 @@ fn graphs_are_told_what_cannot_happen() {
 
 #[test]
 fn a_bad_file_does_not_hide_the_others() {
-    let folder = Folder::with(&[("bad.rules", "transformation {"), ("notes.txt", "")]);
-    let done = folder.run(&["lint", "bad.rules", "pad", "notes.txt", "missing.mcf"]);
+    let folder =
+        Folder::with(&[("bad.rules", "transformation {"), ("notes.txt", ""), ("empty.rules", "")]);
+    let done = folder.run(&["lint", "bad.rules", "pad", "notes.txt", "missing.mcf", "empty.rules"]);
     assert_eq!(done.status, 2);
     assert!(done.out.starts_with("pad: no critical pairs"), "{done:?}");
-    for problem in
-        ["bad.rules:1", "cannot tell the language of notes.txt", "cannot read missing.mcf"]
-    {
+    for problem in [
+        "bad.rules:1",
+        "cannot tell the language of notes.txt",
+        "cannot read missing.mcf",
+        "empty.rules holds no transformation",
+    ] {
         assert!(done.err.contains(problem), "{done:?}");
     }
 }

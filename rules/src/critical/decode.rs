@@ -79,7 +79,7 @@ fn expr(term: &Term) -> Option<Expr> {
     Some(match (head, operands) {
         (truth, []) => Expr::Boolean(truth.parse().ok()?),
         ("integer", [number]) => Expr::Integer(number.to_string().parse().ok()?),
-        ("text", [Term::Node(text, _)]) => Expr::Text(text.clone()),
+        ("text", [Term::Node(text, _)]) => Expr::Text(text.trim_matches('"').to_owned()),
         ("variable" | "text", [variable]) => name(variable)?.into(),
         ("element", [array, index]) => Expr::Variable(Reference {
             name: expr(array)?.as_name()?.clone(),

@@ -179,7 +179,15 @@ impl Writer<'_> {
         match expr {
             Expr::Integer(number) => node("integer", [Term::leaf(number.to_string())]),
             Expr::Boolean(truth) => Term::leaf(truth.to_string()),
-            Expr::Text(text) => node("text", [Term::leaf(text)]),
+            // Only a word can be a signal's name. Substitution would put other text in quotes.
+            Expr::Text(text) => {
+                let is_word =
+                    !text.is_empty() && text.chars().all(|c| c.is_alphanumeric() || c == '_');
+                node(
+                    "text",
+                    [Term::leaf(if is_word { text.clone() } else { format!("\"{text}\"") })],
+                )
+            }
             Expr::Variable(reference) => self.reference(reference),
             Expr::Unary(operator, only) => node(&format!("{operator:?}"), [self.expr(only)]),
             Expr::Binary(operator, a, b) => node(operator.symbol(), [self.expr(a), self.expr(b)]),

@@ -269,6 +269,7 @@ fn overlaps_hold_the_most_general_common_instance() {
         ("do $any", "tau", None),
         ("$step", "do $any", Some("do $step")),
         ("[$g; $x := $e]", "[$a or $b; $y := $y + 1]", Some("[$a_2 or $b_2; $x := $x + 1]")),
+        ("[$x = $x]", r#"["a, b" = "a, b"]"#, Some(r#"["a, b" = "a, b"]"#)),
         ("[$g]", "$x := $e", None),
         ("[$g]", "tau", Some("[true]")),
         ("send $M($all...) to P", "send Ack(1, $n) to $port", Some("send Ack(1, $n_2) to P")),

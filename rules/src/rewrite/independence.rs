@@ -6,14 +6,35 @@ use fixedbitset::FixedBitSet;
 use reglue_lts::{Lts, State, memory};
 
 /// How matches use a state. Each bit of the low half conflicts with its twin in the high half.
-type Use = u8;
+pub(crate) type Use = u8;
 
-const LEADS_IN: Use = 1;
+pub(crate) const LEADS_IN: Use = 1;
 const LEADS_OUT: Use = 2;
-const HOLDS: Use = 4;
+pub(crate) const HOLDS: Use = 4;
 const CLOSED_TO_ENTRY: Use = LEADS_IN << 4;
 const CLOSED_TO_EXIT: Use = LEADS_OUT << 4;
 const DELETES: Use = HOLDS << 4;
+
+/// How a match of `rule` uses the image of a state. Read backwards, a rule deletes its new states.
+pub(crate) fn use_of(rule: &Rule, state: usize) -> Use {
+    let mark = rule.states[state].mark;
+    [
+        (true, HOLDS),
+        (rule.arrows().any(|arrow| arrow.target == state), LEADS_IN),
+        (rule.arrows().any(|arrow| arrow.source == state), LEADS_OUT),
+        (!mark.is_in(), CLOSED_TO_ENTRY),
+        (!mark.is_exit(), CLOSED_TO_EXIT),
+        (matches!(mark, Mark::Deleted | Mark::New), DELETES),
+    ]
+    .into_iter()
+    .fold(0, |all, (applies, bit)| if applies { all | bit } else { all })
+}
+
+/// The bits of `second` that `first` conflicts with.
+#[inline]
+pub(crate) fn clash(first: Use, second: Use) -> Use {
+    first.rotate_left(4) & second
+}
 
 /// The transitions and states that the matches so far have taken.
 pub(super) struct Claims {
@@ -31,20 +52,7 @@ impl Claims {
 
     /// How a match of `rule` uses the image of each left state.
     pub(super) fn needs(rule: &Rule) -> Vec<(usize, Use)> {
-        let need = |state: usize| {
-            let mark = rule.states[state].mark;
-            [
-                (true, HOLDS),
-                (rule.arrows().any(|arrow| arrow.target == state), LEADS_IN),
-                (rule.arrows().any(|arrow| arrow.source == state), LEADS_OUT),
-                (!mark.is_in(), CLOSED_TO_ENTRY),
-                (!mark.is_exit(), CLOSED_TO_EXIT),
-                (mark == Mark::Deleted, DELETES),
-            ]
-            .into_iter()
-            .fold(0, |all, (applies, bit)| if applies { all | bit } else { all })
-        };
-        rule.marked(|mark| mark != Mark::New).map(|state| (state, need(state))).collect()
+        rule.marked(|mark| mark != Mark::New).map(|state| (state, use_of(rule, state))).collect()
     }
 
     /// Adds a match, unless it conflicts with an earlier one.
@@ -65,7 +73,7 @@ impl Claims {
     /// A left state whose image an earlier match uses in a way that conflicts.
     pub(super) fn first_clash(&self, needs: &[(usize, Use)], image: &Image) -> Option<usize> {
         let clashes = |&&(state, need): &&(usize, Use)| {
-            self.states[image.states[state] as usize].rotate_left(4) & need != 0
+            clash(self.states[image.states[state] as usize], need) != 0
         };
         needs.iter().find(clashes).map(|&(state, _)| state)
     }

@@ -1,7 +1,7 @@
 //! Double-pushout rewriting of one labelled graph, whatever its labels mean.
 
 mod guide;
-mod independence;
+pub(crate) mod independence;
 mod scene;
 mod search;
 mod survey;

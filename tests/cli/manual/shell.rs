@@ -2,7 +2,6 @@
 
 use crate::support::{Folder, Run};
 use std::path::Path;
-use std::process::Command;
 
 pub(super) struct Shell {
     folder: Folder,
@@ -37,14 +36,8 @@ impl Shell {
     }
 
     pub(super) fn run<'a>(&mut self, command: &'a str) -> Done<'a> {
-        let program = Path::new(env!("CARGO_BIN_EXE_reglue"));
-        let path =
-            format!("{}:{}", program.parent().unwrap().display(), std::env::var("PATH").unwrap());
-        let script = format!("exec 2>&1; (exit {}); {command}", self.last_status);
-        let home = self.folder.path("");
-        let mut sh = Command::new("sh");
-        sh.args(["-c", &script]).current_dir(&home).env("HOME", &home).env("PATH", path);
-        let Run { status, out, .. } = sh.output().unwrap().into();
+        let script = format!("export HOME=$PWD; exec 2>&1; (exit {}); {command}", self.last_status);
+        let Run { status, out, .. } = self.folder.shell(&script);
         self.last_status = status;
         Done { command, status, output: out }
     }

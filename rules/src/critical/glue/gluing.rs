@@ -1,10 +1,10 @@
 //! One way to glue two patterns, and the graph that it makes.
 
-use super::pair::{Pair, Use};
+use super::pair::Pair;
 use crate::critical::likeness::are_alike;
 use crate::critical::unify::Unifier;
 use crate::critical::{Clash, Overlap, OverlapState, Step, decode};
-use crate::{Action, Arrow, Side};
+use crate::{Action, Arrow, Mark, Side};
 use reglue_lts::Term;
 use std::rc::Rc;
 
@@ -71,8 +71,8 @@ impl<'a> Gluing<'a> {
         let (kept, gone) = (a.min(b), a.max(b));
         self.class.iter_mut().filter(|class| **class == gone).for_each(|class| *class = kept);
         [0, 1].into_iter().all(|who| {
-            let members = || self.members(who, kept).map(|state| self.pair.uses[state]);
-            members().count() < 2 || members().all(|it| it.is_in && it.is_exit)
+            let members = || self.members(who, kept).map(|state| self.pair.marks[state]);
+            members().count() < 2 || members().all(|mark| mark == Mark::Glue)
         })
     }
 
@@ -84,8 +84,8 @@ impl<'a> Gluing<'a> {
     fn spares(&self, who: usize) -> bool {
         let (mut is_in, mut is_exit) = (vec![true; self.class.len()], vec![true; self.class.len()]);
         for state in self.pair.states(who, self.pair.sides[who]) {
-            is_in[self.class[state]] &= self.pair.uses[state].is_in;
-            is_exit[self.class[state]] &= self.pair.uses[state].is_exit;
+            is_in[self.class[state]] &= self.pair.marks[state].is_in();
+            is_exit[self.class[state]] &= self.pair.marks[state].is_exit();
         }
         let mut unshared = match who {
             0 => self.inverse(),
@@ -138,12 +138,7 @@ impl<'a> Gluing<'a> {
     pub(in crate::critical) fn is_interchangeable(&self) -> bool {
         let pair = &*self.pair;
         let claim = |who: usize, class: usize| {
-            let uses = self.members(who, class).map(|state| pair.uses[state]);
-            uses.reduce(|a, b| Use {
-                enters: a.enters || b.enters,
-                leaves: a.leaves || b.leaves,
-                ..a
-            })
+            self.members(who, class).fold(0, |all, state| all | pair.uses[state])
         };
         let right = |who: usize| {
             let arrows = pair.rules[who].right.iter().enumerate();
@@ -170,7 +165,7 @@ impl<'a> Gluing<'a> {
         let state = || {
             let mut clashing = self.pair.clashing_states();
             let states = clashing.find(|&[a, b]| self.class[a] == self.class[b])?;
-            let kind = Use::clash(states.map(|state| self.pair.uses[state]))?;
+            let kind = self.pair.clash(states)?;
             overlap.matches[0].states[states[0]].map(kind)
         };
         let clash =
@@ -197,8 +192,8 @@ impl<'a> Gluing<'a> {
                 }
                 graph.matches[who].states[own] = number[self.class[state]];
                 if let Some(at) = number[self.class[state]] {
-                    graph.states[at].is_in &= pair.uses[state].is_in;
-                    graph.states[at].is_exit &= pair.uses[state].is_exit;
+                    graph.states[at].is_in &= pair.marks[state].is_in();
+                    graph.states[at].is_exit &= pair.marks[state].is_exit();
                 }
             }
         }

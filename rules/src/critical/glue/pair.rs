@@ -1,7 +1,9 @@
 //! Two rules side by side: their states in one numbering, and their metavariables told apart.
 
+use crate::critical::Clash;
 use crate::critical::shape::{self, World};
 use crate::critical::unify::{Unifier, size};
+use crate::rewrite::independence::{HOLDS, LEADS_IN, Use, clash, use_of};
 use crate::slco::{bound_by_channels, ends};
 use crate::{Action, Arrow, Mark, Question, Rule, RuleSystem, Side, terms};
 use reglue_lts::Term;
@@ -16,16 +18,6 @@ pub(in crate::critical) enum Meeting {
     TwoInstances,
 }
 
-/// What a match does at a state, and what it forbids others to do there.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(super) struct Use {
-    pub(super) enters: bool,
-    pub(super) leaves: bool,
-    pub(super) is_in: bool,
-    pub(super) is_exit: bool,
-    pub(super) deletes: bool,
-}
-
 pub(super) struct Pair<'a> {
     pub(super) world: World,
     pub(super) rules: [&'a Rule; 2],
@@ -36,6 +28,7 @@ pub(super) struct Pair<'a> {
     /// The transitions of each rule, on each side.
     pub(super) shapes: [[Vec<Term>; 2]; 2],
     /// For each state; those of the second rule come after those of the first.
+    pub(super) marks: Vec<Mark>,
     pub(super) uses: Vec<Use>,
     /// Terms that are never equal where both rules match.
     distinct: Vec<[Term; 2]>,
@@ -86,7 +79,10 @@ impl<'a> Pair<'a> {
         if side == Side::Left {
             distinct.extend(opposed_conditions(rules).map(|[a, b]| [a, apart(&b)]));
         }
-        let uses: Vec<Use> = rules.into_iter().flat_map(uses).collect();
+        let states =
+            rules.into_iter().flat_map(|rule| (0..rule.states.len()).map(move |at| (rule, at)));
+        let (marks, uses): (_, Vec<Use>) =
+            states.map(|(rule, at)| (rule.states[at].mark, use_of(rule, at))).unzip();
         Some(Pair {
             world,
             rules,
@@ -94,6 +90,7 @@ impl<'a> Pair<'a> {
             is_symmetric: indices[0] == indices[1] && side == Side::Left && is_one,
             size: uses.len() + all.map(size).sum::<usize>(),
             shapes: [first, renamed],
+            marks,
             uses,
             distinct,
         })
@@ -126,43 +123,24 @@ impl<'a> Pair<'a> {
         let all = firsts.flat_map(|a| self.states(1, Side::Left).map(move |b| [a, b]));
         all.filter(|&[a, b]| {
             let is_mirrored = self.is_symmetric && a > b - self.base(1);
-            !is_mirrored && Use::clash([self.uses[a], self.uses[b]]).is_some()
+            !is_mirrored && self.clash([a, b]).is_some()
         })
+    }
+
+    /// The kind of clash, if independent matches cannot share these states.
+    pub(super) fn clash(&self, states: [usize; 2]) -> Option<fn(usize) -> Clash> {
+        let [a, b] = states.map(|state| self.uses[state]);
+        match clash(a, b) | clash(b, a) {
+            0 => None,
+            bits if bits & HOLDS != 0 => Some(Clash::Deleted),
+            bits if bits & LEADS_IN != 0 => Some(Clash::Entered),
+            _ => Some(Clash::Left),
+        }
     }
 
     pub(super) fn allows(&self, unifier: &Unifier) -> bool {
         self.distinct.iter().all(|[a, b]| unifier.resolve(a) != unifier.resolve(b))
     }
-}
-
-impl Use {
-    /// The kind of clash, if these cannot be uses of one state.
-    pub(super) fn clash([a, b]: [Use; 2]) -> Option<fn(usize) -> crate::critical::Clash> {
-        use crate::critical::Clash;
-        let either = |test: fn(Use, Use) -> bool| test(a, b) || test(b, a);
-        if a.deletes || b.deletes {
-            Some(Clash::Deleted)
-        } else if either(|a, b| a.enters && !b.is_in) {
-            Some(Clash::Entered)
-        } else {
-            either(|a, b| a.leaves && !b.is_exit).then_some(Clash::Left)
-        }
-    }
-}
-
-fn uses(rule: &Rule) -> Vec<Use> {
-    let of_mark = |mark: Mark| Use {
-        is_in: mark.is_in(),
-        is_exit: mark.is_exit(),
-        deletes: matches!(mark, Mark::Deleted | Mark::New),
-        ..Use::default()
-    };
-    let mut uses: Vec<Use> = rule.states.iter().map(|state| of_mark(state.mark)).collect();
-    for arrow in rule.arrows() {
-        uses[arrow.source].leaves = true;
-        uses[arrow.target].enters = true;
-    }
-    uses
 }
 
 /// The ports at which these channels meet the object of `rule`.
