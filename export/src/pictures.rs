@@ -37,11 +37,12 @@ pub fn objects(model: &Model) -> Graph {
 
 /// Each state machine of each class of a checked model.
 pub fn machines(model: &Model) -> Vec<Graph> {
-    model
-        .classes
-        .iter()
-        .flat_map(|class| class.machines.iter().map(|each| machine(class, each)))
-        .collect()
+    model.classes.iter().flat_map(machines_of).collect()
+}
+
+/// Each state machine of a class.
+pub fn machines_of(class: &Class) -> impl Iterator<Item = Graph> {
+    class.machines.iter().map(|each| machine(class, each))
 }
 
 fn machine(class: &Class, machine: &Machine) -> Graph {

@@ -35,7 +35,9 @@ mod system;
 mod terms;
 mod transformation;
 
-pub use check::{Composed, GroupCheck, Meaning, OpaqueStep, Outcome, check};
+pub use check::{
+    Anatomy, Composed, ExtendedStep, GroupCheck, Meaning, OpaqueStep, Outcome, check, dissect,
+};
 pub use language::{Entry, Library, outline};
 pub use observer::{Look, Observer, Seen};
 pub use renaming::Renaming;

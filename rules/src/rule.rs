@@ -165,6 +165,11 @@ impl Rule {
         }
     }
 
+    /// A short name for a state: `#2` if it lies between two statements.
+    pub fn state_name(&self, state: usize) -> String {
+        self.states[state].name.clone().unwrap_or_else(|| format!("#{state}"))
+    }
+
     /// The transitions of both patterns.
     pub fn arrows(&self) -> impl Iterator<Item = &Arrow> + Clone {
         self.left.iter().chain(&self.right)

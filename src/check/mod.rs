@@ -26,7 +26,7 @@ pub use ladder::{for_all_models, for_edit, for_model};
 pub use reglue_rules::components::Components;
 pub use reglue_rules::{GroupCheck, Observer, Outcome};
 pub use reverify::Reverification;
-pub(crate) use text::{quoted, row};
+pub(crate) use text::{ROW_INDENT, failure, quoted, row};
 
 use crate::transform::{Bindings, Report, Stage};
 use crate::verify::Properties;

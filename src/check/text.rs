@@ -9,11 +9,14 @@ use reglue_rules::{Seen, Side};
 use std::collections::BTreeSet;
 use std::fmt::{Display, Formatter, Result};
 
+/// Where the text of a [`row`] starts.
+pub(crate) const ROW_INDENT: usize = 14;
+
 /// Writes `text` beside a heading, with its further lines indented alike.
 pub(crate) fn row(f: &mut Formatter<'_>, heading: &str, text: impl Display) -> Result {
     let text = text.to_string();
     text.lines().enumerate().try_for_each(|(index, line)| {
-        writeln!(f, "  {:<12}{line}", if index == 0 { heading } else { "" })
+        writeln!(f, "  {:<1$}{line}", if index == 0 { heading } else { "" }, ROW_INDENT - 2)
     })
 }
 
@@ -173,7 +176,7 @@ fn write_stage(f: &mut Formatter<'_>, found: &StageCheck) -> Result {
     found.components.iter().try_for_each(|components| write_components(f, components))
 }
 
-fn failure(system: &RuleSystem, group: &GroupCheck) -> String {
+pub(crate) fn failure(system: &RuleSystem, group: &GroupCheck) -> String {
     let names = quoted(group.members.iter().map(|&member| system.name_of(member)));
     match &group.outcome {
         Outcome::Declined(reason) => format!("cannot be made for {names}\n{reason}"),

@@ -5,6 +5,7 @@ mod apply;
 mod cluster;
 mod devices;
 mod edit;
+mod explain;
 mod explore;
 mod export;
 mod init;
@@ -46,6 +47,8 @@ enum Command {
     #[command(flatten)]
     Apply(apply::Command),
     #[command(flatten)]
+    Explain(explain::Command),
+    #[command(flatten)]
     Suite(suite::Command),
     #[command(flatten)]
     Lint(lint::Command),
@@ -70,6 +73,7 @@ impl Command {
         match self {
             Command::Transform(command) => command.run(budget),
             Command::Apply(command) => command.run(budget),
+            Command::Explain(command) => command.run(budget),
             Command::Suite(command) => command.run(budget),
             Command::Lint(command) => command.run(budget),
             Command::Init(command) => command.run(),

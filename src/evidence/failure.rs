@@ -28,7 +28,7 @@ pub struct Failure {
 
 impl Failure {
     /// `None` if the two sides of the group are related, or were not built.
-    pub(super) fn of(
+    pub(crate) fn of(
         system: &RuleSystem,
         observer: &Observer,
         group: &GroupCheck,

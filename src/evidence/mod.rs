@@ -19,6 +19,7 @@
 mod failure;
 mod flaws;
 mod json;
+mod path;
 mod repairs;
 mod story;
 mod text;
@@ -28,6 +29,7 @@ mod words;
 
 pub use failure::Failure;
 pub use flaws::flaws;
+pub(crate) use path::Path;
 pub use repairs::Repair;
 pub use weaker::LeastHidden;
 pub use witness::{Witness, witness};

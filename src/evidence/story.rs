@@ -34,22 +34,26 @@ pub(super) enum Ending<'a> {
     Offers(Vec<&'a str>),
 }
 
-type States = BTreeSet<State>;
+pub(super) type States = BTreeSet<State>;
 type Offers<'a> = BTreeSet<&'a str>;
 
-struct View<'a> {
+pub(super) struct View<'a> {
     lts: &'a Lts,
     is_weak: bool,
     offers: FxHashMap<State, Offers<'a>>,
 }
 
 impl<'a> View<'a> {
-    fn is_silent(&self, label: Label) -> bool {
+    pub(super) fn new(lts: &'a Lts, relation: Relation) -> Self {
+        View { lts, is_weak: relation != Relation::Strong, offers: FxHashMap::default() }
+    }
+
+    pub(super) fn is_silent(&self, label: Label) -> bool {
         self.is_weak && label == Label::TAU
     }
 
     /// These states, and all that silent steps lead to.
-    fn closure(&self, states: &States) -> States {
+    pub(super) fn closure(&self, states: &States) -> States {
         let (mut found, mut open) = (states.clone(), Vec::from_iter(states.iter().copied()));
         while let Some(state) = open.pop() {
             let silent = self.lts.outgoing(state).iter().filter(|edge| self.is_silent(edge.label));
@@ -58,14 +62,14 @@ impl<'a> View<'a> {
         found
     }
 
-    fn after(&self, states: &States, label: &str) -> States {
+    pub(super) fn after(&self, states: &States, label: &str) -> States {
         let (label, edges) =
             (self.lts.labels().find(label), states.iter().flat_map(|&it| self.lts.outgoing(it)));
         edges.filter(|edge| Some(edge.label) == label).map(|edge| edge.target).collect()
     }
 
     /// What a state can do next, after any silent steps.
-    fn offers(&mut self, state: State) -> Offers<'a> {
+    pub(super) fn offers(&mut self, state: State) -> Offers<'a> {
         if !self.offers.contains_key(&state) {
             let lts = self.lts;
             let edges = self.closure(&[state].into()).into_iter().flat_map(|it| lts.outgoing(it));
@@ -92,9 +96,7 @@ pub(super) fn find<'a>(
     relation: Relation,
     budget: &Budget,
 ) -> Result<Option<Story<'a>>, Limit> {
-    let is_weak = relation != Relation::Strong;
-    let mut views =
-        systems.each_ref().map(|lts| View { lts, is_weak, offers: FxHashMap::default() });
+    let mut views = systems.each_ref().map(|lts| View::new(lts, relation));
     let start = systems.each_ref().map(|lts| States::from([lts.initial()]));
     let (mut seen, mut open) =
         (FxHashSet::from_iter([start.clone()]), VecDeque::from([(start, Vec::new())]));

@@ -52,7 +52,7 @@ impl Display for Evidence<'_> {
 
 impl Evidence<'_> {
     /// What the transformation does to a witness.
-    fn harm(&self, witness: &Witness) -> String {
+    pub(crate) fn harm(&self, witness: &Witness) -> String {
         match (witness.explored.lost(), self.check.goal.properties()) {
             _ if witness.is_by_error() => {
                 "can reach a runtime error only once it is transformed".into()

@@ -33,7 +33,6 @@ pub struct Rewriting<'a> {
 pub(super) struct Record {
     pub(super) scenes: Vec<Scene>,
     /// The objects and channels of an SLCO model, before and after.
-    #[expect(dead_code)]
     pub(super) objects: Option<[Graph; 2]>,
 }
 

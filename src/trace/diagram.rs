@@ -1,8 +1,9 @@
-//! A run as a sequence diagram, in SVG or Mermaid. Of a tree it shows the trunk.
+//! A run as a sequence diagram, in a picture or in Mermaid. Of a tree it shows the trunk.
 
 use super::{Run, Step};
+use reglue_export::draw::{Font, LINE, Picture, Point, Rect, Tone};
 use reglue_lts::{Labels, Term};
-use std::fmt::Write;
+use std::ops::Range;
 
 /// Lifelines, and what happens on and between them.
 #[derive(Clone, Debug, Default)]
@@ -76,7 +77,11 @@ impl Diagram {
         for mover in &step.machines {
             let who = if lines.len() > 1 { format!("{}: ", mover.machine) } else { String::new() };
             let lead = if note.is_empty() { format!("{number}. ") } else { String::new() };
-            note.push(format!("{lead}{who}{} → {}", mover.from, mover.to));
+            let silent =
+                mover.statement.as_ref().filter(|it| step.label == Labels::TAU && !it.is_empty());
+            let statement = silent.map(|it| format!(" {{ {it} }}")).unwrap_or_default();
+            note.push(format!("{lead}{who}{} → {}{statement}", mover.from, mover.to));
+
             note.extend(mover.rule.iter().map(|rule| format!("rule {rule}")));
         }
         note.extend(step.backward.then(|| "backward".to_owned()));
@@ -88,26 +93,23 @@ impl Diagram {
 
     /// The diagram in Mermaid's language.
     pub fn mermaid(&self) -> String {
-        let is_safe = |c: char| c.is_alphanumeric() || " .,()[]=_-→".contains(c);
-        let text = |text: &str| escaped(text, is_safe, "#");
         let block = |lines: &[String]| {
-            lines.iter().map(|line| text(line)).collect::<Vec<_>>().join("<br/>")
+            lines.iter().map(|line| escaped(line)).collect::<Vec<_>>().join("<br/>")
         };
         let mut lines = vec!["sequenceDiagram".to_owned()];
         lines.extend(
             self.lifelines
                 .iter()
                 .enumerate()
-                .map(|(at, name)| format!("participant L{at} as {}", text(name))),
+                .map(|(at, name)| format!("participant L{at} as {}", escaped(name))),
         );
         for (at, event) in self.events.iter().enumerate() {
             lines.extend((self.loop_start == Some(at)).then(|| "loop for ever".to_owned()));
             let arrow = if event.lost { "-x" } else { "->>" };
             lines.extend(
-                event
-                    .arrows
-                    .iter()
-                    .map(|(from, to, message)| format!("L{from}{arrow}L{to}: {}", text(message))),
+                event.arrows.iter().map(|(from, to, message)| {
+                    format!("L{from}{arrow}L{to}: {}", escaped(message))
+                }),
             );
             lines.push(format!("Note over L{}: {}", event.note.0, block(&event.note.1)));
         }
@@ -122,112 +124,137 @@ impl Diagram {
         lines.join("\n  ") + "\n"
     }
 
-    /// The diagram as a picture.
+    /// The diagram as a file of SVG.
     pub fn svg(&self) -> String {
-        let said = self
-            .events
-            .iter()
-            .flat_map(|event| event.note.1.iter().chain(event.arrows.iter().map(|arrow| &arrow.2)));
-        let column =
-            said.chain(&self.lifelines).map(|text| width_of(text)).max().unwrap_or(0) + 2 * MARGIN;
-        let widest_ending = self.ending.iter().map(|text| width_of(text)).max().unwrap_or(0);
-        let width = (column * self.lifelines.len()).max(widest_ending) + 2 * MARGIN;
-        let centre = |lifeline: usize| MARGIN + column * lifeline + column / 2;
+        self.picture(0..self.events.len()).svg_file()
+    }
 
-        let mut canvas = Canvas { drawn: String::new(), y: MARGIN };
-        for (at, name) in self.lifelines.iter().enumerate() {
-            canvas.y = MARGIN;
-            canvas.note(centre(at), std::slice::from_ref(name), "head");
+    /// These steps of the diagram as a picture.
+    pub fn picture(&self, steps: Range<usize>) -> Picture {
+        let centres = self.centres();
+        let width =
+            (centres[self.lifelines.len()] + MARGIN).max(width_of(&self.ending) + 2.0 * MARGIN);
+        let mut sheet = Picture::new(width, MARGIN);
+        for (&centre, name) in centres.iter().zip(&self.lifelines) {
+            sheet.height = MARGIN;
+            note(&mut sheet, centre, std::slice::from_ref(name), Tone::Matched);
         }
         let mut loop_top = None;
-        for (at, event) in self.events.iter().enumerate() {
-            if self.loop_start == Some(at) {
-                loop_top = Some(canvas.y);
-                canvas.text(MARGIN + width_of("for ever") / 2, "for ever");
-                canvas.y += GAP;
+        for (at, event) in steps.clone().zip(&self.events[steps.clone()]) {
+            if self.loop_start.map(|start| start.max(steps.start)) == Some(at) {
+                loop_top = Some(sheet.height);
+                sheet.text(
+                    Point::new(MARGIN, sheet.height + LINE),
+                    "for ever",
+                    Font::HEADING,
+                    Tone::Silent,
+                );
+                sheet.height += LINE + GAP;
             }
             for (from, to, message) in &event.arrows {
-                canvas.arrow(centre(*from), centre(*to), message, event.lost);
+                let (tone, y) =
+                    (if event.lost { Tone::Deleted } else { Tone::Plain }, sheet.height + LINE);
+                // The text stands in the first gap that the arrow crosses, where no lifeline runs through it.
+                let next = if to > from { from + 1 } else { from.saturating_sub(1) };
+                sheet.text(
+                    Point::new(centres[*from].midpoint(centres[next]), y - 5.0),
+                    message,
+                    Font::CENTRED,
+                    tone,
+                );
+                sheet.arrow(Point::new(centres[*from], y), Point::new(centres[*to], y), tone);
+                sheet.height = y + GAP;
             }
-            canvas.note(centre(event.note.0), &event.note.1, "note");
+            note(&mut sheet, centres[event.note.0], &packed(&event.note.1), Tone::Plain);
         }
         if let Some(top) = loop_top {
-            let (x, width, height) = (MARGIN / 2, width - MARGIN, canvas.y - top);
-            canvas.draw(format_args!(
-                r#"<rect class="loop" x="{x}" y="{top}" width="{width}" height="{height}"/>"#
-            ));
+            let frame = Rect {
+                corner: Point::new(MARGIN / 2.0, top),
+                width: width - MARGIN,
+                height: sheet.height - top,
+            };
+            sheet.outline(frame, 4.0, false, Tone::Silent);
+            sheet.height += GAP;
         }
-        if !self.ending.is_empty() {
-            canvas.note(width / 2, &self.ending, "end");
+        let mut whole = Picture::new(width, 0.0);
+        for &x in &centres[..self.lifelines.len()] {
+            whole.line(Point::new(x, MARGIN), Point::new(x, sheet.height), Tone::Faint);
         }
-        let (bottom, height) = (canvas.y, canvas.y + MARGIN);
-        let lifelines: String = (0..self.lifelines.len())
-            .map(|at| format!("M{} {MARGIN}V{bottom}", centre(at)))
-            .collect();
-        format!(
-            "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" viewBox=\"0 0 {width} {height}\">\n\
-             <style>{STYLE}</style>\n<rect width=\"100%\" height=\"100%\" fill=\"white\"/>\n\
-             <path class=\"life\" d=\"{lifelines}\"/>\n{}</svg>\n",
-            canvas.drawn
-        )
+        if steps.end == self.events.len() && !self.ending.is_empty() {
+            note(&mut sheet, width / 2.0, &self.ending, Tone::Offending);
+        }
+        whole.height = sheet.height + GAP;
+        whole.place(sheet, Point::default());
+        whole
+    }
+
+    /// Where each lifeline runs, with room beside it for its notes and messages; and then where they all end.
+    fn centres(&self) -> Vec<f64> {
+        let halves: Vec<f64> =
+            self.lifelines.iter().map(|name| width_of(std::slice::from_ref(name)) / 2.0).collect();
+        let beside = |at: Option<usize>| at.and_then(|at| halves.get(at)).copied().unwrap_or(0.0);
+        let mut gaps: Vec<f64> =
+            (0..=halves.len()).map(|at| beside(at.checked_sub(1)) + beside(Some(at))).collect();
+        for Event { arrows, note: (owner, lines), .. } in &self.events {
+            let messages = arrows.iter().map(|(from, to, text)| {
+                (from + usize::from(to > from), width_of(std::slice::from_ref(text)))
+            });
+            for (gap, width) in
+                messages.chain([*owner, owner + 1].map(|gap| (gap, width_of(&packed(lines)) / 2.0)))
+            {
+                gaps[gap] = gaps[gap].max(width);
+            }
+        }
+        let mut x = MARGIN - GAP;
+        gaps.into_iter()
+            .map(|gap| {
+                x += gap + GAP;
+                x
+            })
+            .collect()
     }
 }
 
-const MARGIN: usize = 16;
-const GAP: usize = 8;
-const LINE_HEIGHT: usize = 16;
-const STYLE: &str = "text{font-family:monospace;font-size:12px;text-anchor:middle}.life{stroke:#bbb}\
-    .head{fill:#dde6f5;stroke:#456}.note{fill:#fffbe6;stroke:#cb8}.end{fill:#fde8e8;stroke:#b55}\
-    .loop{fill:none;stroke:#456;stroke-dasharray:6 3}.sent,.lost{fill:none;stroke:#222}.lost{stroke-dasharray:3 3}";
+const MARGIN: f64 = 16.0;
+const GAP: f64 = 7.0;
 
-fn width_of(text: &str) -> usize {
-    text.chars().count() * 15 / 2 + 2 * GAP
+/// Short lines joined, since a diagram has more width to spare than height.
+fn packed(lines: &[String]) -> Vec<String> {
+    const COLUMNS: usize = 36;
+    let mut packed: Vec<String> = Vec::new();
+    for line in lines {
+        match packed.last_mut().filter(|last| last.chars().count() + line.chars().count() < COLUMNS)
+        {
+            Some(last) => *last += &format!(", {line}"),
+            None => packed.push(line.clone()),
+        }
+    }
+    packed
 }
 
-/// `text` with each character that is not safe as its number.
-fn escaped(text: &str, is_safe: impl Fn(char) -> bool, lead: &str) -> String {
+fn width_of(lines: &[String]) -> f64 {
+    lines.iter().map(|line| Font::LABEL.width(line)).fold(0.0, f64::max) + 2.0 * GAP
+}
+
+/// Draws lines in a box at the foot of the sheet, which grows.
+fn note(sheet: &mut Picture, centre: f64, lines: &[String], tone: Tone) {
+    let (width, height) = (width_of(lines), lines.len() as f64 * LINE + GAP);
+    sheet.outline(
+        Rect { corner: Point::new(centre - width / 2.0, sheet.height), width, height },
+        4.0,
+        true,
+        tone,
+    );
+    sheet.lines(Point::new(centre, sheet.height + GAP / 2.0), lines, Font::CENTRED, tone);
+    sheet.height += height + GAP;
+}
+
+/// `text` with each character that means something to Mermaid as its number.
+fn escaped(text: &str) -> String {
     let spell = |c: char| match c {
         _ if c.is_control() => " ".to_owned(),
-        _ if is_safe(c) => c.to_string(),
-        _ => format!("{lead}{};", u32::from(c)),
+        _ if c.is_alphanumeric() || " .,()[]=_-→".contains(c) => c.to_string(),
+        _ => format!("#{};", u32::from(c)),
     };
     text.chars().map(spell).collect()
-}
-
-/// SVG elements, drawn from the top down.
-struct Canvas {
-    drawn: String,
-    y: usize,
-}
-
-impl Canvas {
-    fn draw(&mut self, element: std::fmt::Arguments) {
-        writeln!(self.drawn, "{element}").expect("a string takes any text");
-    }
-
-    fn text(&mut self, x: usize, text: &str) {
-        self.y += LINE_HEIGHT;
-        let (y, text) = (self.y - 2, escaped(text, |c| !"<>&".contains(c), "&#"));
-        self.draw(format_args!(r#"<text x="{x}" y="{y}">{text}</text>"#));
-    }
-
-    fn note(&mut self, centre: usize, lines: &[String], class: &str) {
-        let width = lines.iter().map(|line| width_of(line)).max().unwrap_or(0);
-        let (x, y, height) = (centre - width / 2, self.y, lines.len() * LINE_HEIGHT + GAP / 2);
-        self.draw(format_args!(
-            r#"<rect class="{class}" x="{x}" y="{y}" width="{width}" height="{height}" rx="4"/>"#
-        ));
-        lines.iter().for_each(|line| self.text(centre, line));
-        self.y += GAP / 2 + GAP;
-    }
-
-    fn arrow(&mut self, from: usize, to: usize, message: &str, lost: bool) {
-        self.text(from.midpoint(to), message);
-        let (y, barb) = (self.y + 2, if to > from { -7 } else { 7 });
-        let class = if lost { "lost" } else { "sent" };
-        self.draw(format_args!(
-            r#"<path class="{class}" d="M{from} {y}H{to}l{barb} -4M{to} {y}l{barb} 4"/>"#
-        ));
-        self.y += GAP;
-    }
 }

@@ -46,7 +46,7 @@ fn properties_and_views_are_carried_along() {
     let smv = folder.run(&["export", "door.slco", "--to", "smv", "--formula", "AG EF d.M@Shut"]);
     assert!(smv.out.ends_with("CTLSPEC (AG (EF (d_M = Shut)));\n"), "{smv:?}");
     let states = folder.run(&["export", "door.slco", "--to", "svg", "--view", "states"]);
-    assert_eq!(states.out.matches("class=\"node").count(), 9);
+    assert_eq!(states.out.matches("text-anchor=\"middle\"").count(), 9);
     assert!(folder.run(&["export", "a.aut", "--to", "svg"]).out.contains(">a&lt;b<"));
     let broken = folder.run(&["export", "broken.slco", "--to", "dot", "--view", "states"]);
     assert!(broken.status == 1 && broken.out.contains("division by zero"), "{broken:?}");

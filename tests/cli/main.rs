@@ -1,9 +1,11 @@
 //! End-to-end tests: the built program, run on files.
 
+mod browser;
 mod cluster;
 #[cfg(feature = "editor")]
 mod editor;
 mod evidence;
+mod explain;
 mod explore;
 mod export;
 mod files;

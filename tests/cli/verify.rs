@@ -193,9 +193,9 @@ fn diagrams_show_messages_and_keep_text_as_text() {
     let folder = Folder::with(&[("m.slco", RELAY), ("m.aut", "des (0,1,1)\n(0,\"<b>&;#\",0)")]);
     folder.run(&["verify", "m.slco", "--formula", "[true*.done]false", "--diagram", "t.mmd"]);
     insta::assert_snapshot!(folder.read("t.mmd"));
-    for name in ["odd.svg", "odd.mmd"] {
+    for (name, text) in [("odd.svg", "&lt;b"), ("odd.mmd", "#60;b")] {
         folder.run(&["verify", "m.aut", "--formula", "AF false", "--diagram", name]);
-        assert!(folder.read(name).contains("#60;b") && folder.read(name).contains("for ever"));
+        assert!(folder.read(name).contains(text) && folder.read(name).contains("for ever"));
     }
 }
 

@@ -13,6 +13,7 @@ pub fn dot(graphs: &[Graph]) -> String {
                 Shape::Round => "",
                 Shape::Double => ", peripheries=2",
                 Shape::Box => ", shape=box",
+                Shape::DoubleBox => ", shape=box, peripheries=2",
             };
             put!(out, "    n{number}_{at} [label={}{shape}];", quoted(&node.label, "\\n"));
             if node.initial {

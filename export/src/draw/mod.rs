@@ -1,8 +1,8 @@
-//! Lays out a labelled graph, and draws it as SVG or writes it for Graphviz.
+//! Lays out a labelled graph, and draws it as SVG or TikZ, or writes it for Graphviz.
 //!
 //! Every label has a place of its own in the layout, so none overlaps another or is crossed by an
 //! edge. To keep nodes still over a series of pictures, lay out their union once and draw each with
-//! that [`Drawing`], leaving parts out or changing their `class`.
+//! that [`Drawing`], leaving parts out or changing their [`Tone`].
 //!
 //! ```
 //! use reglue_export::draw::{Drawing, Edge, Graph, Node};
@@ -12,18 +12,29 @@
 //!     nodes: vec![Node { initial: true, ..Node::new("off") }, Node::new("on")],
 //!     edges: vec![Edge::new(0, "n < 3", 1), Edge::new(1, "reset", 0), Edge::new(1, "tick", 1)],
 //! };
-//! assert!(Drawing::of(&graph)?.svg(&graph).contains("n &lt; 3"));
+//! assert!(Drawing::of(&graph)?.picture(&graph).svg().contains("n &lt; 3"));
 //! # Ok::<(), reglue_base::Limit>(())
 //! ```
 
 mod dot;
+mod geometry;
+mod grid;
 mod layers;
+mod picture;
 mod place;
+mod series;
 mod svg;
+mod tikz;
+mod tone;
+mod wire;
 
 pub use dot::dot;
-pub use place::{Drawing, Point, Rect, Route};
-pub use svg::{STYLE, escape, svg};
+pub use geometry::{Point, Rect};
+pub use picture::{Font, Picture};
+pub use place::{Drawing, LINE, Route};
+pub use series::series;
+pub use svg::{dark_style, escape, svg};
+pub use tone::Tone;
 
 /// A directed graph with labels, in which loops and parallel edges are welcome.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -46,6 +57,8 @@ pub enum Shape {
     Double,
     /// A rectangle.
     Box,
+    /// A rectangle, drawn twice.
+    DoubleBox,
 }
 
 /// A node of a [`Graph`].
@@ -53,12 +66,14 @@ pub enum Shape {
 pub struct Node {
     /// Its text, of one or more lines.
     pub label: String,
+    /// A word in small type under its text.
+    pub tag: String,
     /// Its outline.
     pub shape: Shape,
     /// Whether an arrow from nowhere points at it.
     pub initial: bool,
-    /// More classes for its group in SVG.
-    pub class: String,
+    /// The part that it plays.
+    pub tone: Tone,
     /// Whether it is left out of the picture, though it keeps its place.
     pub hidden: bool,
 }
@@ -74,10 +89,10 @@ pub struct Edge {
     pub label: String,
     /// Whether it has an arrowhead at its start too.
     pub two_way: bool,
-    /// Whether its line is dashed.
+    /// Whether its line is broken.
     pub dashed: bool,
-    /// More classes for its group in SVG.
-    pub class: String,
+    /// The part that it plays.
+    pub tone: Tone,
     /// Whether it is left out of the picture, though it keeps its place.
     pub hidden: bool,
 }

@@ -4,12 +4,12 @@
 //! label, and bend only between bands, where there is nothing else.
 
 use super::layers::Layers;
-use super::{Graph, Shape, lines};
+use super::{Font, Graph, Node, Point, Rect, Shape, lines};
 use reglue_base::Limit;
 
-/// Of the monospaced font in which labels are set.
-const CHARACTER: f64 = 7.3;
-pub(super) const LINE: f64 = 15.0;
+/// The height of a line of text.
+pub const LINE: f64 = 15.0;
+pub(super) const TAG: f64 = 8.0;
 pub(super) const ENTRY: f64 = 22.0;
 /// The length of an arrowhead, along which an edge runs straight.
 pub(super) const HEAD: f64 = 7.0;
@@ -20,35 +20,17 @@ const BEND: f64 = 16.0;
 const PORT: f64 = 13.0;
 const BESIDE_LINE: f64 = 5.0;
 
-/// A position, with `y` growing downward.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Point {
-    /// From the left.
-    pub x: f64,
-    /// From the top.
-    pub y: f64,
-}
-
-/// An upright rectangle.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Rect {
-    /// Its top left corner.
-    pub corner: Point,
-    /// Its width.
-    pub width: f64,
-    /// Its height.
-    pub height: f64,
-}
-
 /// Where an edge runs.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Route {
     /// On the outline of the node that it leaves.
     pub start: Point,
-    /// Cubic Bézier curves, each two control points and an end. The first and the last run vertically at the nodes.
+    /// Cubic Bézier curves, each two control points and an end.
     pub curves: Vec<[Point; 3]>,
     /// Where its label stands.
     pub label: Rect,
+    /// The part of that place that is nearest to the line, in fractions of its width and height.
+    pub hugs: Point,
 }
 
 /// Where everything in a graph goes, in pixels.
@@ -60,6 +42,8 @@ pub struct Drawing {
     pub height: f64,
     /// One for each node.
     pub nodes: Vec<Rect>,
+    /// For each initial node, the tail and the tip of its arrow.
+    pub entries: Vec<Option<[Point; 2]>>,
     /// One for each edge.
     pub edges: Vec<Route>,
 }
@@ -74,13 +58,22 @@ struct Extent {
 
 pub(super) fn text_size(label: &str) -> (f64, f64) {
     let lines = lines(label);
-    let columns = lines.iter().map(|line| textwrap::core::display_width(line)).max().unwrap_or(0);
-    (columns as f64 * CHARACTER, lines.len() as f64 * LINE)
+    (
+        lines.iter().map(|line| Font::LABEL.width(line)).fold(0.0, f64::max),
+        lines.len() as f64 * LINE,
+    )
+}
+
+pub(super) fn node_size(node: &Node) -> (f64, f64) {
+    let (width, height) = text_size(&node.label);
+    let padding = if matches!(node.shape, Shape::Double | Shape::DoubleBox) { 16.0 } else { 11.0 };
+    let height = height.max(LINE) + padding + if node.tag.is_empty() { 0.0 } else { TAG };
+    ((width.max(Font::TAG.width(&node.tag) + 2.0) + padding + 3.0).max(height), height)
 }
 
 /// The radius of a node's corners.
 pub(super) fn radius(shape: Shape, height: f64) -> f64 {
-    if shape == Shape::Box { 3.0 } else { (height / 2.0).min(18.0) }
+    if matches!(shape, Shape::Box | Shape::DoubleBox) { 3.0 } else { (height / 2.0).min(20.0) }
 }
 
 impl Drawing {
@@ -125,15 +118,21 @@ impl Drawing {
         let edges = (0..graph.edges.len()).map(|edge| router.route(edge)).collect();
         let width = xs.iter().zip(&extents).map(|(x, extent)| x + extent.right).fold(0.0, f64::max)
             + MARGIN;
-        let entered = |(mut rect, node): (Rect, &super::Node)| {
+        let entered = |(mut rect, node): (Rect, &Node)| {
             let room = if node.initial { ENTRY } else { 0.0 };
             (rect.corner.x, rect.width) = (rect.corner.x + room, rect.width - room);
             rect
         };
+        let nodes: Vec<Rect> = nodes.iter().copied().zip(&graph.nodes).map(entered).collect();
+        let entry = |(rect, node): (&Rect, &Node)| {
+            let tip = Point::new(rect.corner.x, rect.centre().y);
+            node.initial.then_some([tip - Point::new(ENTRY, 0.0), tip])
+        };
         Ok(Drawing {
             width,
             height: y + MARGIN,
-            nodes: nodes.iter().copied().zip(&graph.nodes).map(entered).collect(),
+            entries: nodes.iter().zip(&graph.nodes).map(entry).collect(),
+            nodes,
             edges,
         })
     }
@@ -156,13 +155,8 @@ fn extents(graph: &Graph, layers: &Layers) -> Vec<Extent> {
             Extent { left, right: left + BESIDE_LINE + width, height: height.max(LINE) };
     }
     for (cell, node) in graph.nodes.iter().enumerate() {
-        let ((width, height), padding) =
-            (text_size(&node.label), if node.shape == Shape::Double { 21.0 } else { 15.0 });
-        let height = height.max(LINE) + padding;
-        let half = (width + padding + 4.0)
-            .max(height)
-            .max(PORT * ports[cell][0].max(ports[cell][1]) as f64 + 6.0)
-            / 2.0;
+        let (width, height) = node_size(node);
+        let half = width.max(PORT * ports[cell][0].max(ports[cell][1]) as f64 + 6.0) / 2.0;
         extents[cell] =
             Extent { left: half + if node.initial { ENTRY } else { 0.0 }, right: half, height };
     }
@@ -296,6 +290,7 @@ impl Router<'_> {
             start: points[0],
             curves: points.windows(2).enumerate().filter_map(curve).collect(),
             label,
+            hugs: Point::new(0.0, 0.5),
         }
     }
 }

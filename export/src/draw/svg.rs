@@ -1,24 +1,16 @@
-//! Draws laid-out graphs as SVG that needs no script, font file or identifier, so any number can share a page.
+//! Writes a picture as SVG that needs no script, style sheet, font file or identifier, so any number can share a page.
 
-use super::place::{ENTRY, HEAD, LINE, radius, text_size};
-use super::{Drawing, Graph, Point, Rect, Shape, lines};
+use super::picture::Stroke;
+use super::tone::PAPER;
+use super::{Drawing, Font, Graph, Picture, Point, Rect, Tone};
 use crate::text::put;
 use reglue_base::Limit;
 
-/// The rules by which pictures are drawn. They take their colour from `color`.
-pub const STYLE: &str = "\
-.graph text { font: 12px 'DejaVu Sans Mono', Menlo, Consolas, monospace; fill: currentColor; white-space: pre }
-.graph .node text { text-anchor: middle }
-.graph .title { font-weight: bold }
-.graph .outline, .graph .line { fill: none; stroke: currentColor; stroke-width: 1.2 }
-.graph .dashed .line { stroke-dasharray: 5 3 }
-.graph .head { fill: currentColor }";
-
 /// Text, as XML content or as the value of an attribute.
 pub fn escape(text: &str) -> String {
-    let legal =
-        text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), "\u{fffd}");
-    legal
+    let is_illegal =
+        |c: char| (c.is_control() && c != '\n') || matches!(c, '\u{fffe}' | '\u{ffff}');
+    text.replace(is_illegal, "\u{fffd}")
         .replace('&', "&amp;")
         .replace('<', "&lt;")
         .replace('>', "&gt;")
@@ -26,137 +18,113 @@ pub fn escape(text: &str) -> String {
         .replace('\'', "&#39;")
 }
 
+/// The CSS that turns the pictures inside `scope`, a selector, to light ink on dark paper.
+pub fn dark_style(scope: &str) -> String {
+    let mut style = format!("{scope} .paper {{ fill: #{:06x} }}\n", PAPER[1]);
+    for pen in Tone::all().map(Tone::pen) {
+        put!(style, "{scope} .ink-{} {{ color: #{:06x} }}", pen.name, pen.colours[1]);
+    }
+    style
+}
+
 /// A whole SVG file with the graphs one below the other, each under its title.
 pub fn svg(graphs: &[Graph]) -> Result<String, Limit> {
     const HEADING: f64 = 30.0;
-    let (mut body, mut width, mut height) = (String::new(), 1.0, 1.0);
+    let mut sheet = Picture::new(1.0, 1.0);
     for graph in graphs {
-        let drawing = Drawing::of(graph)?;
-        let title = escape(&graph.title);
-        put!(
-            body,
-            r#"<text class="title" x="12" y="{:.0}">{title}</text>"#,
-            height + HEADING - 6.0
-        );
-        put!(
-            body,
-            "<g transform=\"translate(0 {:.0})\">\n{}</g>",
-            height + HEADING,
-            drawing.group(graph)
-        );
-        let title_width = text_size("x").0 * graph.title.chars().count() as f64 + 24.0;
-        (width, height) =
-            (drawing.width.max(title_width).max(width), height + HEADING + drawing.height);
+        let picture = Drawing::of(graph)?.picture(graph);
+        let top = sheet.height + HEADING;
+        sheet.text(Point::new(12.0, top - 6.0), &graph.title, Font::HEADING, Tone::Plain);
+        sheet.width = sheet.width.max(picture.width).max(Font::HEADING.width(&graph.title) + 24.0);
+        sheet.height = top + picture.height;
+        sheet.place(picture, Point::new(0.0, top));
     }
-    let colours = ".graph { color: #1b1b1b } .paper { fill: #fff }\n\
-        @media (prefers-color-scheme: dark) { .graph { color: #e6e6e6 } .paper { fill: #1b1b1b } }";
-    let paper = r#"<rect class="paper" width="100%" height="100%"/>"#;
-    Ok(format!(
-        "{}\n<style>\n{STYLE}\n{colours}\n</style>\n{paper}\n{body}</svg>\n",
-        opening(width, height)
-    ))
+    Ok(sheet.svg_file())
 }
 
-fn opening(width: f64, height: f64) -> String {
-    let (width, height) = (width.ceil(), height.ceil());
-    format!(
-        r#"<svg xmlns="http://www.w3.org/2000/svg" class="graph" width="{width}" height="{height}" viewBox="0 0 {width} {height}">"#
-    )
-}
-
-impl Drawing {
-    /// An `<svg>` element for a page that has [`STYLE`]. `graph` has the nodes and edges that were laid out.
-    pub fn svg(&self, graph: &Graph) -> String {
-        format!(
-            "{}\n<title>{}</title>\n{}</svg>\n",
-            opening(self.width, self.height),
-            escape(&graph.title),
-            self.group(graph)
-        )
+impl Picture {
+    /// An `<svg>` element in dark ink on white paper, which is also a whole file.
+    pub fn svg(&self) -> String {
+        self.styled("")
     }
 
-    /// A group of class `edge` or `node` for each part that is not hidden.
-    pub fn group(&self, graph: &Graph) -> String {
-        let mut out = String::new();
-        for (edge, route) in graph.edges.iter().zip(&self.edges).filter(|(edge, _)| !edge.hidden) {
-            let curves: String = route
-                .curves
-                .iter()
-                .map(|[a, b, c]| format!("C{} {} {}", pair(*a), pair(*b), pair(*c)))
-                .collect();
-            let mut parts = format!(r#"<path class="line" d="M{}{curves}"/>"#, pair(route.start));
-            if let (Some([after_start, ..]), Some(&[_, before_end, end])) =
-                (route.curves.first(), route.curves.last())
-            {
-                parts += &head(before_end, end);
-                parts.extend(edge.two_way.then(|| head(*after_start, route.start)));
-            }
-            parts += &text(&edge.label, route.label.corner);
-            let dashed = if edge.dashed { " dashed" } else { "" };
-            put!(out, r#"<g class="edge{dashed} {}">{parts}</g>"#, escape(&edge.class));
-        }
-        for (node, &rect) in graph.nodes.iter().zip(&self.nodes).filter(|(node, _)| !node.hidden) {
-            let (Point { x, y }, corners) = (rect.corner, radius(node.shape, rect.height));
-            let mut parts = outline(rect, corners, 0.0);
-            parts.extend((node.shape == Shape::Double).then(|| outline(rect, corners, 3.0)));
-            if node.initial {
-                let (tip, tail) = (
-                    Point { x, y: y + rect.height / 2.0 },
-                    Point { x: x - ENTRY, y: y + rect.height / 2.0 },
-                );
-                parts += &format!(
-                    r#"<path class="line" d="M{}L{}"/>{}"#,
-                    pair(tail),
-                    pair(tip),
-                    head(tail, tip)
-                );
-            }
-            let top = Point {
-                x: x + rect.width / 2.0,
-                y: y + (rect.height - text_size(&node.label).1) / 2.0,
-            };
+    /// A file that turns dark if its reader prefers that.
+    pub fn svg_file(&self) -> String {
+        self.styled(&format!(
+            "<style>@media (prefers-color-scheme: dark) {{\n{}}}</style>\n",
+            dark_style("svg")
+        ))
+    }
+
+    fn styled(&self, style: &str) -> String {
+        let (width, height) = (self.width.ceil(), self.height.ceil());
+        let mut out = format!(
+            "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" viewBox=\"0 0 {width} {height}\" \
+             font-family=\"DejaVu Sans Mono, Menlo, Consolas, monospace\" xml:space=\"preserve\">\n{style}"
+        );
+        put!(
+            out,
+            r##"<rect class="paper" width="{width}" height="{height}" fill="#{:06x}"/>"##,
+            PAPER[0]
+        );
+        for run in self.strokes.chunk_by(|a, b| a.0 == b.0) {
+            let pen = run[0].0.pen();
             put!(
                 out,
-                r#"<g class="node {}">{parts}{}</g>"#,
-                escape(&node.class),
-                text(&node.label, top)
+                r##"<g class="ink-{}" color="#{:06x}" fill="currentColor">"##,
+                pen.name,
+                pen.colours[0]
             );
+            run.iter().for_each(|(tone, stroke)| put!(out, "{}", element(stroke, *tone)));
+            out += "</g>\n";
         }
-        out
+        out + "</svg>\n"
     }
 }
 
-fn pair(point: Point) -> String {
-    format!("{:.1},{:.1}", point.x, point.y)
-}
-
-fn outline(Rect { corner, width, height }: Rect, radius: f64, inset: f64) -> String {
-    let (x, y, width, height) =
-        (corner.x + inset, corner.y + inset, width - 2.0 * inset, height - 2.0 * inset);
-    format!(
-        r#"<rect class="outline" x="{x:.1}" y="{y:.1}" width="{width:.1}" height="{height:.1}" rx="{:.1}"/>"#,
-        radius - inset
-    )
-}
-
-/// An arrowhead at `tip`, for a line that comes from the direction of `from`.
-fn head(from: Point, tip: Point) -> String {
-    let length = (tip.x - from.x).hypot(tip.y - from.y).max(f64::EPSILON);
-    let (dx, dy) = ((tip.x - from.x) / length, (tip.y - from.y) / length);
-    let barb = |side: f64| {
-        pair(Point { x: tip.x - HEAD * dx + side * dy, y: tip.y - HEAD * dy - side * dx })
+fn element(stroke: &Stroke, tone: Tone) -> String {
+    let pen = tone.pen();
+    let mut ink = format!(r#"stroke="currentColor" stroke-width="{}""#, pen.width);
+    if !pen.dashes.is_empty() {
+        let dashes: Vec<String> = pen.dashes.iter().map(f64::to_string).collect();
+        ink += &format!(r#" stroke-dasharray="{}""#, dashes.join(" "));
+    }
+    let list = |points: &[Point]| {
+        points.iter().map(|it| format!("{:.1},{:.1}", it.x, it.y)).collect::<Vec<_>>().join(" ")
     };
-    format!(r#"<path class="head" d="M{}L{}L{}Z"/>"#, pair(tip), barb(3.5), barb(-3.5))
-}
-
-fn text(label: &str, top: Point) -> String {
-    let line = |(at, line): (usize, &std::borrow::Cow<str>)| {
-        format!(
-            r#"<text x="{:.1}" y="{:.1}">{}</text>"#,
-            top.x,
-            top.y + (at as f64 + 0.77) * LINE,
-            escape(line)
-        )
-    };
-    lines(label).iter().enumerate().map(line).collect()
+    match stroke {
+        Stroke::Outline {
+            rect: Rect { corner: Point { x, y }, width, height },
+            radius,
+            is_solid,
+        } => {
+            let shape = format!(
+                r#"x="{x:.1}" y="{y:.1}" width="{width:.1}" height="{height:.1}" rx="{radius:.1}""#
+            );
+            match is_solid {
+                true => format!(
+                    r##"<rect class="paper" {shape} fill="#{:06x}"/><rect {shape} fill-opacity="{}" {ink}/>"##,
+                    PAPER[0], pen.shade
+                ),
+                false => format!(r#"<rect {shape} fill="none" {ink}/>"#),
+            }
+        }
+        Stroke::Line { points, is_glow } => {
+            let glow = r#"stroke="currentColor" stroke-width="8" stroke-opacity="0.22""#;
+            let ink = if *is_glow { glow } else { &ink };
+            format!(
+                r#"<path d="M{}C{}" fill="none" {ink}/>"#,
+                list(&points[..1]),
+                list(&points[1..])
+            )
+        }
+        Stroke::Head(points) => format!(r#"<path d="M{}Z"/>"#, list(points)),
+        Stroke::Text { at: Point { x, y }, text, font } => format!(
+            r#"<text x="{x:.1}" y="{y:.1}" font-size="{}"{}{}>{}</text>"#,
+            font.size,
+            if font.is_bold { r#" font-weight="bold""# } else { "" },
+            if font.is_centred { r#" text-anchor="middle""# } else { "" },
+            escape(text)
+        ),
+    }
 }

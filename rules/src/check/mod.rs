@@ -1,5 +1,6 @@
 //! The preservation check: compares the two sides of each group of rules, in every context at once.
 
+mod anatomy;
 mod cycles;
 mod extend;
 mod harness;
@@ -7,9 +8,11 @@ mod meaning;
 mod network;
 mod normal;
 
+pub use anatomy::{Anatomy, ExtendedStep, dissect};
 pub use meaning::{Composed, Meaning, OpaqueStep};
 
 use crate::{Member, Observer, RuleSystem, Side};
+use anatomy::Notebook;
 use normal::Effort;
 use reglue_base::{Budget, Diagnostic, Result};
 use reglue_lts::Relation;
@@ -94,7 +97,7 @@ pub fn check(system: &RuleSystem, observer: &Observer, budget: &Budget) -> Resul
     system
         .groups()
         .into_iter()
-        .map(|members| check_group(system, members, observer, budget))
+        .map(|members| Ok(check_group(system, members, observer, false, budget)?.check))
         .collect()
 }
 
@@ -102,15 +105,18 @@ fn check_group(
     system: &RuleSystem,
     members: Vec<Member>,
     observer: &Observer,
+    takes_notes: bool,
     budget: &Budget,
-) -> Result<GroupCheck> {
+) -> Result<Anatomy> {
     let attempt = |effort| {
+        let mut notes = Notebook::new(takes_notes);
         let built = match system.additions.is_empty() {
-            true => network::build(system, &members, observer, effort, budget),
-            false => harness::build(system, observer, effort, budget),
+            true => network::build(system, &members, observer, effort, &mut notes, budget),
+            false => harness::build(system, observer, effort, &mut notes, budget),
         };
         let (outcome, relation, composed) = match built {
-            Ok(Built { composed, relation, glue_cycles }) => {
+            Ok(Built { mut composed, relation, glue_cycles }) => {
+                notes.restore(&mut composed);
                 let related =
                     reglue_bisim::related(&composed.left, &composed.right, relation, budget)?;
                 let cycles = glue_cycles.filter(|_| relation == Relation::DpBranching);
@@ -123,16 +129,16 @@ fn check_group(
             Err(Halt::Declined(reason)) => (Outcome::Declined(reason), observer.relation, None),
             Err(Halt::Failed(error)) => return Err(error),
         };
-        Ok(GroupCheck { members: members.clone(), outcome, relation, composed })
+        Ok(notes.beside(GroupCheck { members: members.clone(), outcome, relation, composed }))
     };
     // Restructuring can also hide that two statements are the same, so the patterns are first tried as written.
     let as_written = attempt(Effort::AsWritten)?;
-    if !matches!(as_written.outcome, Outcome::Differ)
+    if !matches!(as_written.check.outcome, Outcome::Differ)
         || crate::network::needs_slco(system).is_none()
     {
         return Ok(as_written);
     }
     let restructured =
         attempt(Effort::Restructure { fuse: observer.relation != Relation::Strong })?;
-    Ok(if restructured.passed() { restructured } else { as_written })
+    Ok(if restructured.check.passed() { restructured } else { as_written })
 }

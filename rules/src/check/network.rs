@@ -4,6 +4,7 @@
 //! constants of the group and as many further values as can be in play at once. Only equality is ever tested
 //! of a value, so these stand for all.
 
+use super::anatomy::{self, Notebook};
 use super::cycles::SilentSteps;
 use super::extend::{Kind, extend};
 use super::meaning::{Meaning, Vocabulary};
@@ -63,6 +64,7 @@ pub(super) fn build(
     group: &[Member],
     observer: &Observer,
     effort: Effort,
+    notes: &mut Notebook,
     budget: &Budget,
 ) -> Result<Built, Halt> {
     let rules = rules_of(group);
@@ -78,9 +80,21 @@ pub(super) fn build(
             return Err(system.rules[rule].at.clone().warning(message).into());
         }
         let instances = terms::assignments(Values::new(), passed.iter().copied(), &domain);
+<<<<<<< HEAD
         let patterns = normal::patterns(&system.rules[rule], |_| false, effort, budget)?;
         let components =
             rule_components(system, rule, &instances, group.len() > 1, &patterns, &mut vocabulary);
+=======
+        let components = rule_components(
+            system,
+            rule,
+            &instances,
+            group.len() > 1,
+            effort,
+            &mut vocabulary,
+            notes,
+        );
+>>>>>>> be20688 (Add the explain command)
         sides.iter_mut().zip(components).for_each(|(side, component)| side.push(component));
     }
     let mut added = Vec::new();
@@ -110,6 +124,7 @@ pub(super) fn build(
         let seen: Vec<Seen> = laws.iter().map(|law| observer.see(&law.result)).collect();
         glue_cycles = glue_cycles
             .or_else(|| find_glue_cycles(system, &rules, side, &components, &laws, &seen));
+<<<<<<< HEAD
         let results = seen.into_iter().map(|seen| vocabulary.label(Meaning::Seen(seen)));
         let program = Program::from_network(&network(components, laws.iter().zip(results)));
         let bounded = budget.clone().with_states(MAX_STATES);
@@ -119,10 +134,59 @@ pub(super) fn build(
             }
             space => systems.push(space?.expect("a network raises no errors").lts),
         }
+=======
+        let results = laws.iter().zip(seen).map(|(law, seen)| {
+            (law, notes.label(vocabulary.label(Meaning::Seen(seen)), || cause(law, &alphabets)))
+        });
+        let program = Program::from_network(&network(components, results));
+        let lts = reglue_explore::build(&program, &[], &Options::default(), budget)?
+            .expect("a network raises no errors")
+            .lts;
+        if notes.is_open {
+            let vectors = anatomy::vectors(&program, &lts);
+            notes.places.push(vectors.iter().map(|it| places(system, group, &added, it)).collect());
+        }
+        systems.push(lts);
+>>>>>>> be20688 (Add the explain command)
     }
     let composed =
         vocabulary.finish(system, systems.try_into().expect("there are two sides"), budget)?;
     Ok(Built { composed, relation: observer.relation, glue_cycles })
+}
+
+/// The result of a law; for a silent one, with the action that it hides.
+fn cause(law: &GroundLaw, alphabets: &[Vec<Term>]) -> String {
+    match law.participants[0] {
+        (member, action) if terms::is_tau(&law.result) => {
+            format!("{} ({})", law.result, alphabets[member][action])
+        }
+        _ => law.result.to_string(),
+    }
+}
+
+/// The name of the state that each member of a group is in.
+fn places(
+    system: &RuleSystem,
+    group: &[Member],
+    added: &[Vec<(Option<usize>, GroundArrow)>],
+    states: &[i32],
+) -> Vec<Option<String>> {
+    let each =
+        group.iter().zip(states).enumerate().map(|(position, (&member, &state))| match member {
+            Member::Rule(rule) => {
+                let rule = &system.rules[rule];
+                Some(rule.state_name((state as usize).checked_sub(1)? % rule.states.len()))
+            }
+            Member::Process(process) => {
+                let mut arrows =
+                    added[position + added.len() - group.len()].iter().map(|(_, arrow)| arrow);
+                let written = arrows
+                    .find(|arrow| arrow.target == state as State)
+                    .map_or(0, |it| it.pattern.target);
+                Some(system.processes[process].states[written].0.clone())
+            }
+        });
+    each.collect()
 }
 
 /// The metavariables of a rule whose values decide which laws apply.
@@ -201,9 +265,17 @@ fn rule_components(
     partners: bool,
     patterns: &[Vec<normal::Step>; 2],
     vocabulary: &mut Vocabulary,
+    notes: &mut Notebook,
 ) -> [Component; 2] {
     let rule = &system.rules[index];
+<<<<<<< HEAD
     extend(rule, patterns, partners).map(|moves| {
+=======
+    let patterns = normal::patterns(rule, |_| false, effort);
+    let extended = extend(rule, &patterns, partners);
+    notes.note_patterns(index, rule, &extended);
+    extended.map(|moves| {
+>>>>>>> be20688 (Add the explain command)
         let mut component = Component::default();
         for (instance, values) in instances.iter().enumerate() {
             let number = |state: Option<usize>| {

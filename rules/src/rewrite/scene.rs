@@ -7,10 +7,15 @@ use rustc_hash::FxHashMap;
 use std::collections::VecDeque;
 use std::fmt;
 
-/// A graph with at most these states and transitions, the added ones included, is shown whole.
-const WHOLE: (usize, usize) = (24, 44);
-/// Of a larger one, a scene shows up to these states and transitions besides those of its candidate.
-const AROUND: (usize, usize) = (6, 10);
+/// A graph with at most these states and this [`bulk`] of transitions, the added ones included, is shown whole.
+const WHOLE: (usize, usize) = (20, 32);
+/// Of a larger one, a scene shows up to these states and this bulk besides its candidate.
+const AROUND: (usize, usize) = (6, 9);
+
+/// The room that a transition takes in a picture.
+fn bulk(label: &str) -> usize {
+    1 + label.len() / 10
+}
 
 /// A process or machine, or the part of it around one candidate, together with what is added to it.
 #[derive(Clone, Debug, Default)]
@@ -149,6 +154,10 @@ impl Legend {
         name.unwrap_or_else(|| format!("{}{state}", if self.states.is_empty() { "" } else { "#" }))
     }
 
+    pub(super) fn label(&self, graph: &Graph, edge: u32) -> &str {
+        &self.labels[graph.lts.edges()[edge as usize].label.index()]
+    }
+
     pub(super) fn find_state(&self, name: &str) -> Option<State> {
         match self.states.len() as State {
             0 => name.parse().ok(),
@@ -169,10 +178,12 @@ pub(super) fn scenes(
     findings.sort_by_key(|finding| finding.obstacle.is_none());
     let images = findings.iter().flat_map(|finding| finding.states.iter().flatten());
     let with_new = images.fold(states, |count, &state| count.max(state as usize + 1));
-    let added: usize = findings.iter().map(|finding| finding.added.len()).sum();
+    let added = findings.iter().flat_map(|finding| &finding.added).map(|(_, label)| label.as_str());
+    let labels =
+        (0..transitions.min(WHOLE.1 + 1) as u32).map(|edge| legend.label(graph, edge)).chain(added);
     let mut scenes = Vec::new();
     if findings.is_empty() {
-    } else if with_new <= WHOLE.0 && transitions + added <= WHOLE.1 {
+    } else if with_new <= WHOLE.0 && labels.map(bulk).sum::<usize>() <= WHOLE.1 {
         let all = (graph.lts.states().collect(), (0..transitions as u32).collect());
         scenes.push(scene(graph, legend, all, &findings));
     } else {
@@ -182,8 +193,12 @@ pub(super) fn scenes(
             *count += 1;
             has_more |= *count > MOST_PARTS;
             if *count <= MOST_PARTS {
-                let part =
-                    scene(graph, legend, around(graph, finding), std::slice::from_ref(finding));
+                let part = scene(
+                    graph,
+                    legend,
+                    around(graph, legend, finding),
+                    std::slice::from_ref(finding),
+                );
                 scenes.push(Scene { part_of: Some((states, transitions)), ..part });
             }
         }
@@ -193,7 +208,7 @@ pub(super) fn scenes(
 }
 
 /// The states and transitions of a finding, and the nearest others.
-fn around(graph: &Graph, finding: &Finding) -> (Vec<State>, Vec<u32>) {
+fn around(graph: &Graph, legend: &Legend, finding: &Finding) -> (Vec<State>, Vec<u32>) {
     let in_the_way = finding.obstacle.iter().flat_map(|obstacle| obstacle.transition);
     let mut edges: Vec<u32> =
         finding.edges.iter().copied().chain(in_the_way.map(|edge| edge as u32)).collect();
@@ -205,7 +220,7 @@ fn around(graph: &Graph, finding: &Finding) -> (Vec<State>, Vec<u32>) {
         list.sort_unstable();
         list.dedup();
     }
-    let most = (states.len() + AROUND.0, edges.len() + AROUND.1);
+    let (most_states, mut taken) = (states.len() + AROUND.0, 0);
     let mut open: VecDeque<State> = states.iter().copied().collect();
     while let Some(state) = open.pop_front() {
         // A few each way, so that one busy state leaves room for the others.
@@ -215,10 +230,11 @@ fn around(graph: &Graph, finding: &Finding) -> (Vec<State>, Vec<u32>) {
             graph.incoming(state).map(|(edge, _)| edge).filter(|edge| !edges.contains(edge));
         for edge in leaving.take(2).chain(entering.take(2)).collect::<Vec<_>>() {
             let far = graph.ends(edge).into_iter().find(|end| !states.contains(end));
-            if edges.len() < most.1
+            if taken < AROUND.1
                 && !edges.contains(&edge)
-                && (far.is_none() || states.len() < most.0)
+                && (far.is_none() || states.len() < most_states)
             {
+                taken += bulk(legend.label(graph, edge));
                 edges.push(edge);
                 states.extend(far);
                 open.extend(far);
@@ -243,19 +259,14 @@ fn scene(
     );
     let number: FxHashMap<State, usize> = states.iter().copied().zip(0..).collect();
     let position: FxHashMap<u32, usize> = edges.iter().copied().zip(0..).collect();
-    let transition = |[source, target]: [State; 2], label: &String, is_new| SceneTransition {
+    let transition = |[source, target]: [State; 2], label: &str, is_new| SceneTransition {
         source: number[&source],
-        label: label.clone(),
+        label: label.to_owned(),
         target: number[&target],
         is_new,
     };
-    let old = edges.iter().map(|&edge| {
-        transition(
-            graph.ends(edge),
-            &legend.labels[graph.lts.edges()[edge as usize].label.index()],
-            false,
-        )
-    });
+    let old =
+        edges.iter().map(|&edge| transition(graph.ends(edge), legend.label(graph, edge), false));
     let mut transitions: Vec<SceneTransition> = old.collect();
     let attempts = findings.iter().map(|finding| {
         let first_added = transitions.len();

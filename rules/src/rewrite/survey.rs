@@ -165,7 +165,7 @@ struct Judge<'a> {
 impl Judge<'_> {
     fn transition(&self, edge: u32) -> String {
         let [source, target] = self.graph.ends(edge).map(|end| self.legend.state(end));
-        let label = &self.legend.labels[self.graph.lts.edges()[edge as usize].label.index()];
+        let label = self.legend.label(self.graph, edge);
         format!("`{source} -> {target} {{ {label} }}`")
     }
 

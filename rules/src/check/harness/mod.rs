@@ -15,6 +15,7 @@ mod model;
 mod search;
 mod statements;
 
+use super::anatomy::Notebook;
 use super::cycles::SilentSteps;
 use super::extend::{Kind, Move, extend};
 use super::meaning::Vocabulary;
@@ -34,6 +35,7 @@ pub(super) fn build(
     system: &RuleSystem,
     observer: &Observer,
     effort: Effort,
+    notes: &mut Notebook,
     budget: &Budget,
 ) -> Result<Built, Halt> {
     let patterns: Vec<_> = (system.rules.iter())
@@ -56,6 +58,9 @@ pub(super) fn build(
         .zip(&patterns)
         .map(|(rule, patterns)| extend(rule, patterns, true))
         .collect();
+    for (index, (rule, sides)) in system.rules.iter().zip(&extended).enumerate() {
+        notes.note_patterns(index, rule, sides);
+    }
     let held_on_the_left: u64 = (system.additions.replaced.iter())
         .map(|channel| match channel.kind {
             ChannelKind::Synchronous => 0,
@@ -82,7 +87,7 @@ pub(super) fn build(
         let harness = Harness::new(system, side, &moves, turns)?;
         let reader = search::Reader::new(system, side, observer);
         glue_cycles = glue_cycles.or_else(|| find_glue_cycles(system, side, &moves, &reader));
-        systems.push(search::explore(&harness, &reader, &mut vocabulary, budget)?);
+        systems.push(search::explore(&harness, &reader, &mut vocabulary, notes, budget)?);
     }
     Ok(Built {
         composed: vocabulary.finish(

@@ -179,6 +179,22 @@ impl<'a> Harness<'a> {
             .collect();
         Ok(Harness { system, model: checked(tree, side)?, tags, cells, open_channels, turns })
     }
+
+    /// The name of the control state of each machine; `None` for a host that is outside its rules.
+    pub(super) fn places(&self, state: &[i32]) -> Vec<Option<String>> {
+        let each = self.model.layout().instances.iter().map(|machine| {
+            let name = &machine.states[state[machine.control.index()] as usize];
+            let of_rule =
+                name.split_once(' ').and_then(|(rule, at)| rule.parse().ok().zip(at.parse().ok()));
+            match of_rule {
+                Some((rule, at)) => {
+                    self.system.rules.get::<usize>(rule).map(|rule| rule.state_name(at))
+                }
+                None => (name != "outside").then(|| name.clone()),
+            }
+        });
+        each.collect()
+    }
 }
 
 /// On the left, a warning may mean that a statement is never ready here, though it would be in a model.

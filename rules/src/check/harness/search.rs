@@ -2,6 +2,7 @@
 
 use super::model::{Harness, Tag, cell_variable, token};
 use super::statements::Observation;
+use crate::check::anatomy::{MOST_NAMED, Notebook};
 use crate::check::meaning::Vocabulary;
 use crate::check::{Halt, Meaning};
 use crate::{Observer, Renaming, RuleSystem, Seen, Side, renaming, terms};
@@ -298,6 +299,7 @@ pub(super) fn explore(
     harness: &Harness,
     reader: &Reader,
     vocabulary: &mut Vocabulary,
+    notes: &mut Notebook,
     budget: &Budget,
 ) -> Result<Lts, Halt> {
     let (program, tokens) = (harness.model.program(), Tokens::new(harness));
@@ -332,9 +334,13 @@ pub(super) fn explore(
                 );
                 let label = known.get(&key).copied().unwrap_or_else(|| {
                     let label = tokens.label(successor.step, successor.label_values, reader);
-                    let label = labels.intern(
-                        &vocabulary.label(tokens.meaning(effect, label, &key, turn, reader)),
-                    );
+                    let meaning = tokens.meaning(effect, label.clone(), &key, turn, reader);
+                    let label = labels.intern(&match meaning {
+                        Meaning::Seen(_) => notes.label(vocabulary.label(meaning), || {
+                            label.to_string().replace('?', "")
+                        }),
+                        _ => vocabulary.label(meaning),
+                    });
                     known.insert(key.clone(), label);
                     label
                 });
@@ -364,5 +370,7 @@ pub(super) fn explore(
         }
         offsets.push(edges.len() as u32);
     }
+    let named = states.iter().filter(|_| states.len() <= MOST_NAMED);
+    notes.places.extend(notes.is_open.then(|| named.map(|state| harness.places(state)).collect()));
     Ok(Lts::from_rows(0, labels, offsets, edges))
 }
