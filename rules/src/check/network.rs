@@ -80,21 +80,16 @@ pub(super) fn build(
             return Err(system.rules[rule].at.clone().warning(message).into());
         }
         let instances = terms::assignments(Values::new(), passed.iter().copied(), &domain);
-<<<<<<< HEAD
         let patterns = normal::patterns(&system.rules[rule], |_| false, effort, budget)?;
-        let components =
-            rule_components(system, rule, &instances, group.len() > 1, &patterns, &mut vocabulary);
-=======
         let components = rule_components(
             system,
             rule,
             &instances,
             group.len() > 1,
-            effort,
+            &patterns,
             &mut vocabulary,
             notes,
         );
->>>>>>> be20688 (Add the explain command)
         sides.iter_mut().zip(components).for_each(|(side, component)| side.push(component));
     }
     let mut added = Vec::new();
@@ -124,30 +119,22 @@ pub(super) fn build(
         let seen: Vec<Seen> = laws.iter().map(|law| observer.see(&law.result)).collect();
         glue_cycles = glue_cycles
             .or_else(|| find_glue_cycles(system, &rules, side, &components, &laws, &seen));
-<<<<<<< HEAD
-        let results = seen.into_iter().map(|seen| vocabulary.label(Meaning::Seen(seen)));
-        let program = Program::from_network(&network(components, laws.iter().zip(results)));
-        let bounded = budget.clone().with_states(MAX_STATES);
-        match reglue_explore::build(&program, &[], &Options::default(), &bounded) {
-            Err(Error::Limit(Limit::Size(_))) => {
-                return Err(too_large(system, MAX_STATES, "states"));
-            }
-            space => systems.push(space?.expect("a network raises no errors").lts),
-        }
-=======
         let results = laws.iter().zip(seen).map(|(law, seen)| {
             (law, notes.label(vocabulary.label(Meaning::Seen(seen)), || cause(law, &alphabets)))
         });
         let program = Program::from_network(&network(components, results));
-        let lts = reglue_explore::build(&program, &[], &Options::default(), budget)?
-            .expect("a network raises no errors")
-            .lts;
+        let bounded = budget.clone().with_states(MAX_STATES);
+        let lts = match reglue_explore::build(&program, &[], &Options::default(), &bounded) {
+            Err(Error::Limit(Limit::Size(_))) => {
+                return Err(too_large(system, MAX_STATES, "states"));
+            }
+            space => space?.expect("a network raises no errors").lts,
+        };
         if notes.is_open {
             let vectors = anatomy::vectors(&program, &lts);
             notes.places.push(vectors.iter().map(|it| places(system, group, &added, it)).collect());
         }
         systems.push(lts);
->>>>>>> be20688 (Add the explain command)
     }
     let composed =
         vocabulary.finish(system, systems.try_into().expect("there are two sides"), budget)?;
@@ -268,14 +255,9 @@ fn rule_components(
     notes: &mut Notebook,
 ) -> [Component; 2] {
     let rule = &system.rules[index];
-<<<<<<< HEAD
-    extend(rule, patterns, partners).map(|moves| {
-=======
-    let patterns = normal::patterns(rule, |_| false, effort);
-    let extended = extend(rule, &patterns, partners);
+    let extended = extend(rule, patterns, partners);
     notes.note_patterns(index, rule, &extended);
     extended.map(|moves| {
->>>>>>> be20688 (Add the explain command)
         let mut component = Component::default();
         for (instance, values) in instances.iter().enumerate() {
             let number = |state: Option<usize>| {
