@@ -103,8 +103,7 @@ impl Model {
                 .is_ok_and(|mut tree| {
                     crate::check::check(&mut tree).is_ok() && tree == self.syntax
                 });
-            debug_assert!(reads_back, "another model was written:\n{text}");
-            // Losing the comments is better than losing the meaning.
+            // Kept text can come to mean something else, as the types that version 1.0 infers do.
             if reads_back {
                 return Ok(text);
             }

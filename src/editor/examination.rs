@@ -6,14 +6,14 @@ use super::findings::{News, shown};
 use crate::language::Language;
 use reglue_base::Severity;
 use serde_json::{Value, json};
-use std::collections::VecDeque;
+use std::collections::{HashSet, VecDeque};
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::Sender;
 use std::time::{Duration, Instant};
 
-/// How long the keys must rest before an examination starts.
+/// How long the keys must rest before an examination starts, and how long its findings are gathered for.
 const PAUSE: Duration = Duration::from_millis(100);
 /// How long a process may overrun its own time limit.
 const GRACE: Duration = Duration::from_secs(5);
@@ -41,7 +41,10 @@ pub(super) struct Examination {
     process: Child,
     patience: Duration,
     last_heard: Instant,
+    /// Set while there are findings that the editor does not have.
+    publish_at: Option<Instant>,
     diagnostics: Vec<Value>,
+    seen: HashSet<String>,
     /// `None` until the first line has come.
     awaited: Option<VecDeque<Range>>,
 }
@@ -75,7 +78,9 @@ impl<'a> Examiner<'a> {
             process,
             patience,
             last_heard,
+            publish_at: None,
             diagnostics: Vec::new(),
+            seen: HashSet::new(),
             awaited: None,
         };
         std::thread::Builder::new().spawn(move || {
@@ -111,7 +116,9 @@ impl Progress {
     pub(super) fn alarm(&self) -> Option<Instant> {
         match self {
             Progress::Due(time) => Some(*time),
-            Progress::Running(running) => Some(running.last_heard + running.patience),
+            Progress::Running(running) => {
+                running.publish_at.or(Some(running.last_heard + running.patience))
+            }
             Progress::Outdated | Progress::Done => None,
         }
     }
@@ -125,7 +132,10 @@ impl Progress {
     ) -> Option<Value> {
         let is_time = self.alarm().map_or(is_idle, |alarm| alarm <= Instant::now());
         match self {
-            Progress::Running(_) if is_time => self.end(document, "it took too long"),
+            Progress::Running(running) if is_time => Some(match running.publish_at.take() {
+                Some(_) => published(document, &running.diagnostics),
+                None => self.end(document, "it took too long"),
+            }),
             Progress::Due(_) | Progress::Outdated if is_time => match examiner.start(document) {
                 Ok(examination) => {
                     *self = Progress::Running(examination);
@@ -152,36 +162,31 @@ impl Progress {
             _ => return None,
         };
         let Some(news) = line.and_then(|line| serde_json::from_str::<News>(line).ok()) else {
-            return self.end(document, "its process reached a limit, or failed");
+            return Some(self.end(document, "its process reached a limit, or failed"));
         };
         running.last_heard = Instant::now();
+        running.publish_at.get_or_insert(running.last_heard + PAUSE);
         let awaited = running.awaited.get_or_insert(news.awaited.into());
         if news.is_verdict {
             awaited.pop_front();
         }
         // Each `expect` line would repeat an error in its transformation.
-        for diagnostic in news.diagnostics {
-            if !running.diagnostics.contains(&diagnostic) {
-                running.diagnostics.push(diagnostic);
-            }
-        }
-        Some(published(document, &running.diagnostics))
+        let is_new = |diagnostic: &Value| running.seen.insert(diagnostic.to_string());
+        running.diagnostics.extend(news.diagnostics.into_iter().filter(is_new));
+        None
     }
 
-    /// Owns up to whatever has not been examined.
-    fn end(&mut self, document: &Document, cause: &str) -> Option<Value> {
+    /// All that was found, with a warning for whatever was not examined.
+    fn end(&mut self, document: &Document, cause: &str) -> Value {
         let Progress::Running(mut ended) = std::mem::replace(self, Progress::Done) else {
-            return None;
+            unreachable!("only what runs can end")
         };
-        let missing: Vec<Value> = match ended.awaited.take() {
-            None => vec![unexamined(cause)],
-            Some(awaited) if awaited.is_empty() => return None,
-            Some(awaited) => (awaited.into_iter())
-                .map(|range| shown(Severity::Warning, range, &format!("no verdict: {cause}")))
-                .collect(),
-        };
-        ended.diagnostics.extend(missing);
-        Some(published(document, &ended.diagnostics))
+        let no_verdict = |range| shown(Severity::Warning, range, &format!("no verdict: {cause}"));
+        match ended.awaited.take() {
+            None => ended.diagnostics.push(unexamined(cause)),
+            Some(awaited) => ended.diagnostics.extend(awaited.into_iter().map(no_verdict)),
+        }
+        published(document, &ended.diagnostics)
     }
 }
 

@@ -59,7 +59,9 @@ fn position(text: &str, pattern: &str) -> Value {
 
 impl Editor {
     fn start(files: &[(&str, &str)], options: &[&str]) -> Self {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_reglue"));
+        let (mut command, folder) =
+            (Command::new(env!("CARGO_BIN_EXE_reglue")), Folder::with(files));
+        command.env("TMPDIR", folder.path(""));
         let mut server = command
             .arg("lsp")
             .args(options)
@@ -73,13 +75,7 @@ impl Editor {
             std::iter::from_fn(|| read_message(&mut output))
                 .try_for_each(|message| sender.send(message))
         });
-        let mut editor = Editor {
-            folder: Folder::with(files),
-            server,
-            messages,
-            unread: Vec::new(),
-            requests: 0,
-        };
+        let mut editor = Editor { folder, server, messages, unread: Vec::new(), requests: 0 };
         assert_eq!(editor.request("textDocument/hover", json!({}))["error"]["code"], -32002);
         let answer = editor.request("initialize", json!({ "capabilities": {} }));
         assert_eq!(answer["result"]["capabilities"]["definitionProvider"], true);
