@@ -116,9 +116,7 @@ mod tests {
     fn every_story_has_a_connected_path_with_its_labels() {
         let (budget, followed) = (Budget::default(), std::cell::Cell::new(0));
         for_each_seed(200, |rng| {
-            let mut step = || (rng.u32(..4), ["a", "b", "tau"][rng.usize(..3)], rng.u32(..4));
-            let steps: Vec<_> = (0..8).map(|_| step()).collect();
-            let given: [Lts; 2] = [&steps[..7], &steps[1..]].map(|it| it.iter().copied().collect());
+            let given = story::tests::near_twins(rng);
             for relation in Relation::ALL {
                 let minimal =
                     given.each_ref().map(|it| reglue_bisim::reduce(it, relation, &budget).unwrap());

@@ -174,10 +174,17 @@ fn ending<'a>(
 }
 
 #[cfg(test)]
-mod tests {
+pub(super) mod tests {
     use super::*;
     use reglue_logic::{Properties, System};
     use reglue_lts::random::for_each_seed;
+
+    /// Two small systems that differ in a transition or two.
+    pub(crate) fn near_twins(rng: &mut fastrand::Rng) -> [Lts; 2] {
+        let mut step = || (rng.u32(..4), ["a", "b", "tau"][rng.usize(..3)], rng.u32(..4));
+        let steps: Vec<_> = (0..8).map(|_| step()).collect();
+        [&steps[..7], &steps[1..]].map(|it| it.iter().copied().collect())
+    }
 
     /// The story as a formula that is true of its side only.
     fn formula(story: &Story, relation: Relation) -> String {
@@ -204,9 +211,7 @@ mod tests {
     fn a_story_is_true_of_its_side_only() {
         let (budget, told) = (Budget::default(), std::cell::Cell::new(0));
         for_each_seed(300, |rng| {
-            let mut step = || (rng.u32(..4), ["a", "b", "tau"][rng.usize(..3)], rng.u32(..4));
-            let steps: Vec<_> = (0..8).map(|_| step()).collect();
-            let given: [Lts; 2] = [&steps[..7], &steps[1..]].map(|it| it.iter().copied().collect());
+            let given = near_twins(rng);
             for relation in Relation::ALL {
                 let minimal =
                     given.each_ref().map(|it| reglue_bisim::reduce(it, relation, &budget).unwrap());

@@ -270,3 +270,21 @@ fn what_is_drawn_of_a_check_is_what_was_checked() {
         }
     }
 }
+
+#[test]
+fn rules_with_nothing_in_them_still_make_a_page() {
+    for body in [
+        "",
+        "rule r { left {} right {} }",
+        "rule r { glue s  left {} right { s -> s { x } } }",
+        "rule r { left { s -> t { a } } right {} }",
+    ] {
+        let rules = format!("transformation t {{ {body} }}");
+        let folder = Folder::with(&[("t.rules", &rules), ("m.aut", "des (0,1,2)\n(0,a,1)")]);
+        for more in [&["--plain"][..], &["--evidence", "0"]] {
+            let done = folder
+                .run(&[&["explain", "t.rules", "--model", "m.aut", "-o", "p.html"], more].concat());
+            assert_eq!(done.status, 0, "{body}: {done:?}");
+        }
+    }
+}

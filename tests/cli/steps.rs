@@ -84,13 +84,14 @@ fn slco_candidates_fail_on_side_conditions_and_on_channels_that_stay() {
     let shared = step(&["split_local_composite", "models/lock.slco"]).json();
     assert_eq!(column(&shared, "condition"), json!(["where", "where"]));
     let all = step(&["sync_to_async", "models/producer_consumer.slco"]).json();
-    let half = step(&[
+    let half = [
         "sync_to_async",
         "models/producer_consumer.slco",
         "--at",
         all["steps"][0]["at"].as_str().unwrap(),
-    ]);
-    assert_eq!(column(&half.json(), "condition"), json!(["channel"]));
+    ];
+    assert_eq!(column(&step(&half).json(), "condition"), json!(["channel"]));
+    assert!(step(&[&half[..], &["-o", "-"]].concat()).err.contains("nothing is applied"));
     assert_eq!(step(&["pad", "models/lock.slco", "--plain"]).status, 2);
 }
 

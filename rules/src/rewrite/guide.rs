@@ -91,6 +91,21 @@ impl Pick {
 }
 
 impl Guide {
+    /// How far it has come, for [`Guide::withdraw`].
+    pub(crate) fn checkpoint(&self) -> (usize, Vec<Pick>) {
+        (self.scenes.len(), self.picks.clone())
+    }
+
+    /// Takes back the matches since a checkpoint, because their channel stays.
+    pub(crate) fn withdraw(&mut self, (scenes, picks): (usize, Vec<Pick>), why: &str) {
+        self.scenes[scenes..].iter_mut().for_each(|scene| scene.withdraw(why));
+        for (pick, before) in self.picks.iter_mut().zip(picks) {
+            if pick.reach == Reach::Match && before.reach != Reach::Match {
+                pick.reach = Reach::Candidate(why.to_owned());
+            }
+        }
+    }
+
     /// Refuses a pick that has fitted no candidate or, with `needs_match`, none that was applied.
     pub fn refuse_idle_picks(&self, needs_match: bool) -> Result<()> {
         let problem = self.picks.iter().find_map(|pick| match &pick.reach {

@@ -9,6 +9,8 @@ use std::fmt;
 
 /// A graph with at most these states and this [`bulk`] of transitions, the added ones included, is shown whole.
 const WHOLE: (usize, usize) = (20, 32);
+/// How many ends of transitions fit around one state.
+const MOST_ENDS: usize = 12;
 /// Of a larger one, a scene shows up to these states and this bulk besides its candidate.
 const AROUND: (usize, usize) = (6, 9);
 
@@ -117,7 +119,7 @@ impl fmt::Display for Requirement {
 
 impl Scene {
     /// Takes back its matches, since the channel that they belong to stays.
-    pub(crate) fn withdraw(&mut self, why: &str) {
+    pub(super) fn withdraw(&mut self, why: &str) {
         self.states.retain(|state| !state.is_new);
         self.transitions.retain(|transition| !transition.is_new);
         for attempt in &mut self.attempts {
@@ -176,14 +178,10 @@ pub(super) fn scenes(
     const MOST_PARTS: usize = 8;
     let (states, transitions) = (graph.lts.state_count(), graph.lts.edges().len());
     findings.sort_by_key(|finding| finding.obstacle.is_none());
-    let images = findings.iter().flat_map(|finding| finding.states.iter().flatten());
-    let with_new = images.fold(states, |count, &state| count.max(state as usize + 1));
-    let added = findings.iter().flat_map(|finding| &finding.added).map(|(_, label)| label.as_str());
-    let labels =
-        (0..transitions.min(WHOLE.1 + 1) as u32).map(|edge| legend.label(graph, edge)).chain(added);
     let mut scenes = Vec::new();
     if findings.is_empty() {
-    } else if with_new <= WHOLE.0 && labels.map(bulk).sum::<usize>() <= WHOLE.1 {
+        return scenes;
+    } else if is_small(graph, legend, &findings) {
         let all = (graph.lts.states().collect(), (0..transitions as u32).collect());
         scenes.push(scene(graph, legend, all, &findings));
     } else {
@@ -205,6 +203,24 @@ pub(super) fn scenes(
     }
     scenes.last_mut().into_iter().for_each(|last| last.has_more = has_more);
     scenes
+}
+
+/// Whether the graph, with all that is added to it, makes a clear picture.
+fn is_small(graph: &Graph, legend: &Legend, findings: &[Finding]) -> bool {
+    let old = (0..graph.lts.edges().len().min(WHOLE.1 + 1) as u32)
+        .map(|edge| (graph.ends(edge), legend.label(graph, edge)));
+    let added = findings
+        .iter()
+        .flat_map(|finding| &finding.added)
+        .map(|(ends, label)| (*ends, label.as_str()));
+    let (ends, labels): (Vec<[State; 2]>, Vec<&str>) = old.chain(added).unzip();
+    let images = findings.iter().flat_map(|finding| finding.states.iter().flatten());
+    let states =
+        images.fold(graph.lts.state_count(), |count, &state| count.max(state as usize + 1));
+    let degree = |state| ends.iter().flatten().filter(|&&end| end == state).count();
+    states <= WHOLE.0
+        && labels.into_iter().map(bulk).sum::<usize>() <= WHOLE.1
+        && (0..states as State).all(|state| degree(state) <= MOST_ENDS)
 }
 
 /// The states and transitions of a finding, and the nearest others.

@@ -67,10 +67,10 @@ pub(super) fn apply_each(
             continue;
         }
         let naming = Naming::new(&system.additions, &existing, &candidate.given, model);
-        let recorded = guide.scenes.len();
+        let checkpoint = guide.checkpoint();
         let edits = rewrite(system, &hosts, (&candidate, &naming), model, named, guide, budget)?;
         if let Some(problem) = unreplaced_use(system, &naming, &edits, model) {
-            guide.scenes[recorded..].iter_mut().for_each(|scene| scene.withdraw(&problem.message));
+            guide.withdraw(checkpoint, &problem.message);
             let matched = edits.iter().map(|edit| edit.rewritten.matches.len()).sum();
             passed_over.push((candidate.channels, matched, problem));
             continue;
