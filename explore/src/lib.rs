@@ -25,6 +25,7 @@
 //! # Ok::<(), reglue_base::Error>(())
 //! ```
 
+mod backend;
 mod cluster;
 mod compile;
 mod gpu;

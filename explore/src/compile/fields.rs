@@ -4,7 +4,8 @@
 //! undone, and a value has to fit its field only if the step fires.
 
 use super::kernel::{Emitter, READ_ONLY, WRITABLE};
-use super::values::{Arithmetic, Number, Pattern, Truth};
+use super::values::Number;
+use crate::backend::{Arithmetic, Backend};
 use crate::packed::Field;
 use crate::program::{ANY, Array, ArrayId, Binary, Var};
 use cranelift_codegen::ir::condcodes::IntCC;
@@ -15,13 +16,7 @@ use std::collections::BTreeMap;
 /// Beyond this many words, a call copies a state.
 const LONGEST_INLINE_COPY: usize = 16;
 
-/// What a step stores into.
-#[derive(Clone, Copy)]
-pub(super) enum Target {
-    Variable(Var),
-    /// An element whose index is not known yet.
-    Element(ArrayId, Number),
-}
+pub(super) type Target = crate::backend::Target<Number>;
 
 /// A word of the next state: `(value & !clear) | set`.
 #[derive(Clone, Copy)]
@@ -32,7 +27,7 @@ struct Draft {
 }
 
 impl<'a> Emitter<'a> {
-    pub(super) fn read(&mut self, variable: Var) -> Number {
+    pub(super) fn read_variable(&mut self, variable: Var) -> Number {
         let last = self.stores.iter().rposition(|store| store.0.is(variable));
         let mut number = match last {
             Some(at) => self.stores[at].1,
@@ -76,22 +71,6 @@ impl<'a> Emitter<'a> {
             }
         }
         number
-    }
-
-    /// Whether `variable` has `value`.
-    pub(super) fn holds(&mut self, variable: Var, value: i32) -> Truth {
-        let field = self.layout.field(variable);
-        let stored = self.stores.iter().any(|store| match store.0 {
-            Target::Variable(other) => other == variable,
-            Target::Element(array, _) => self.position(array, variable).is_some(),
-        });
-        if stored || field.bits == 0 || self.control.is_some_and(|known| known.0 == variable) {
-            let number = self.read(variable);
-            return self.compare(Binary::Eq, number, Number::constant(value));
-        }
-        let Some(raw) = field.encode(value) else { return Truth::False };
-        let (word, mask) = (self.word(field.word), field.mask() << field.shift);
-        Truth::All(Some(Pattern { word, mask, bits: raw << field.shift }), None)
     }
 
     /// Writes the state after the stores at `out`. A value that does not fit is trouble.
@@ -272,7 +251,7 @@ impl<'a> Emitter<'a> {
         self.code.ins().umin(index, last)
     }
 
-    fn word(&mut self, word: u32) -> Value {
+    pub(super) fn word(&mut self, word: u32) -> Value {
         let load = || self.code.ins().load(I64, READ_ONLY, self.source, 8 * word as i32);
         *self.words.entry(word).or_insert_with(load)
     }
@@ -285,7 +264,7 @@ impl<'a> Emitter<'a> {
         &self.program.arrays[array.index()]
     }
 
-    fn position(&self, array: ArrayId, variable: Var) -> Option<Number> {
+    pub(super) fn position(&self, array: ArrayId, variable: Var) -> Option<Number> {
         let position = variable.0.wrapping_sub(self.array(array).first.0);
         (position < self.array(array).length).then(|| Number::constant(position as i32))
     }

@@ -4,10 +4,11 @@
 //! successor, and moves on in the output only if it fires.
 
 use super::fields::Target;
-use super::values::{Arithmetic, Number, Truth};
+use super::values::{Number, Truth};
 use super::{Marks, Records};
+use crate::backend::{Arithmetic, Backend};
 use crate::packed::Layout;
-use crate::program::{Binary, Expr, Part, Place, Program, Statement, Var};
+use crate::program::{Binary, Expr, Place, Program, Statement, Var};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I8, I32, I64};
 use cranelift_codegen::ir::{AbiParam, Block, Function, InstBuilder, MemFlagsData, Value};
@@ -46,18 +47,12 @@ pub(super) struct Emitter<'a> {
     /// Whether the step has come this far.
     pub(super) active: Truth,
     /// Whether there has been a fault, or a value that does not fit.
-    trouble: Variable,
+    pub(super) trouble: Variable,
     /// Where the next record goes, and the last place at which all steps have room for one.
     out: Variable,
     limit: Value,
     /// Returns that the output is full.
     full: Block,
-}
-
-impl<'a> Arithmetic<'a> for Emitter<'a> {
-    fn builder(&mut self) -> &mut FunctionBuilder<'a> {
-        &mut self.code
-    }
 }
 
 /// The function for `task`, with the signature of [`Entry`](super::native::Entry).
@@ -135,16 +130,6 @@ pub(super) fn emit(
 }
 
 impl Emitter<'_> {
-    /// Notes trouble if `fault` holds and the step has come this far.
-    pub(super) fn raise(&mut self, fault: Truth) {
-        let raised = self.and(self.active, fault);
-        if raised.known() != Some(false) {
-            let (before, raised) = (self.code.use_var(self.trouble), self.flag(raised));
-            let after = self.code.ins().bor(before, raised);
-            self.code.def_var(self.trouble, after);
-        }
-    }
-
     fn test(&mut self, conditions: &[(&Expr, Marks)]) -> Value {
         let mut earned = self.code.ins().iconst(I8, 0);
         for &(condition, marks) in conditions {
@@ -157,7 +142,7 @@ impl Emitter<'_> {
                 let met = self.flag(met);
                 let marks = self.code.ins().imul_imm_u(met, i64::from(marks));
                 earned = self.code.ins().bor(earned, marks);
-                self.active = self.and(self.active, fails);
+                self.require(fails);
             }
         }
         earned
@@ -177,7 +162,7 @@ impl Emitter<'_> {
             self.active = Truth::TRUE;
             for &(control, value) in &step.from {
                 let there = self.holds(control, value);
-                self.active = self.and(self.active, there);
+                self.require(there);
             }
             let next = self.code.create_block();
             self.fire(number, &step.body, next);
@@ -241,68 +226,11 @@ impl Emitter<'_> {
         again
     }
 
-    fn execute(&mut self, statement: &Statement) {
-        match statement {
-            Statement::Require(condition) => {
-                let holds = self.truth(condition);
-                self.active = self.and(self.active, holds);
-            }
-            Statement::Assign(Place::Temp(temp), value) => {
-                self.temps[temp.index()] = self.number(value);
-            }
-            Statement::Assign(Place::Var(variable), value) => {
-                self.store(Target::Variable(*variable), value);
-            }
-            Statement::Assign(Place::Element(array, index), value) => {
-                if let Some(target) = self.element(*array, index) {
-                    self.store(target, value);
-                }
-            }
-            Statement::Unless(rival) => {
-                let ready = self.try_out(rival);
-                let blocked = self.not(ready);
-                self.active = self.and(self.active, blocked);
-            }
-            Statement::Choose { .. } => unreachable!("a rival makes no choice"),
-        }
-    }
-
-    fn store(&mut self, target: Target, value: &Expr) {
-        let number = self.number(value);
-        let variable = match target {
-            Target::Variable(variable) => variable,
-            Target::Element(array, _) => self.array(array).first,
-        };
-        let declared = &self.program.variables[variable.index()].range;
-        let outside = self.outside(number, *declared.start(), *declared.end());
-        self.raise(outside);
-        self.stores.push((target, number));
-    }
-
-    /// Whether `rival` gets to its end or to a fault.
-    fn try_out(&mut self, rival: &[Statement]) -> Truth {
-        let before = (self.active, self.trouble, self.temps.clone());
-        let (stores, none) = (self.stores.len(), self.code.ins().iconst(I8, 0));
-        (self.active, self.trouble) = (Truth::TRUE, self.code.declare_var(I8));
-        self.code.def_var(self.trouble, none);
-        rival.iter().for_each(|statement| self.execute(statement));
-        let faulty = Truth::of(self.code.use_var(self.trouble));
-        let ready = self.or(self.active, faulty);
-        self.stores.truncate(stores);
-        (self.active, self.trouble, self.temps) = before;
-        ready
-    }
-
     fn write_record(&mut self, step: usize) {
         let out = self.code.use_var(self.out);
         let mut extras = vec![self.code.ins().bor_imm_u(self.position, (step as i64) << 32)];
         for part in self.program.steps[step].action.parts() {
-            let Some(value) = part.value() else { continue };
-            let number = self.number(value);
-            if let Part::Listed(texts, _) = part {
-                self.check_index(number, texts.len());
-            }
-            extras.push(self.wide(number));
+            extras.extend(self.show(part).map(|number| self.wide(number)));
         }
         self.write_state(out);
         for (word, extra) in (self.layout.stride()..self.records.words).zip(extras) {

@@ -4,7 +4,7 @@
 //! kernel with the steps from there. That replaces a jump for each state, which the processor
 //! would mispredict, by a short loop.
 
-mod expressions;
+mod access;
 mod fields;
 mod kernel;
 mod native;

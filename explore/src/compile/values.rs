@@ -1,10 +1,11 @@
 //! Arithmetic without branches, on numbers whose bounds are known, which spares most checks.
 
+use super::kernel::Emitter;
+use crate::backend::Arithmetic;
 use crate::program::{Binary, Bounds, Unary};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I8, I32, I64};
 use cranelift_codegen::ir::{AbiParam, InstBuilder, Signature, Type, Value};
-use cranelift_frontend::FunctionBuilder;
 
 /// A 32-bit value, and bounds that hold whether or not the step has been blocked.
 #[derive(Clone, Copy)]
@@ -69,24 +70,21 @@ impl Truth {
     }
 }
 
-/// Emits operations on [`Number`] and [`Truth`].
-pub(super) trait Arithmetic<'a> {
-    fn builder(&mut self) -> &mut FunctionBuilder<'a>;
-
-    fn value(&mut self, number: Number) -> Value {
+impl Emitter<'_> {
+    pub(super) fn value(&mut self, number: Number) -> Value {
         let constant = i64::from(number.least as u32);
-        number.value.unwrap_or_else(|| self.builder().ins().iconst(I32, constant))
+        number.value.unwrap_or_else(|| self.code.ins().iconst(I32, constant))
     }
 
     /// The number, zero-extended to 64 bits.
-    fn wide(&mut self, number: Number) -> Value {
+    pub(super) fn wide(&mut self, number: Number) -> Value {
         let value = self.value(number);
-        self.builder().ins().uextend(I64, value)
+        self.code.ins().uextend(I64, value)
     }
 
     /// A byte that is 0 or 1.
-    fn flag(&mut self, truth: Truth) -> Value {
-        let code = self.builder();
+    pub(super) fn flag(&mut self, truth: Truth) -> Value {
+        let code = &mut self.code;
         let Truth::All(pattern, flag) = truth else { return code.ins().iconst(I8, 0) };
         let matched = pattern.map(|Pattern { word, mask, bits }| {
             let masked = code.ins().band_imm_u(word, mask as i64);
@@ -96,6 +94,32 @@ pub(super) trait Arithmetic<'a> {
             (Some(matched), Some(flag)) => code.ins().band(matched, flag),
             _ => matched.or(flag).unwrap_or_else(|| code.ins().iconst(I8, 1)),
         }
+    }
+
+    /// Calls an `extern "C"` function.
+    pub(super) fn call(&mut self, function: *const (), arguments: &[Value], result: Type) -> Value {
+        let code = &mut self.code;
+        let mut signature = Signature::new(code.func.signature.call_conv);
+        let types = arguments.iter().map(|&argument| code.func.dfg.value_type(argument));
+        signature.params.extend(types.map(|of| AbiParam::new(of).sext()));
+        signature.returns.push(AbiParam::new(result));
+        let signature = code.import_signature(signature);
+        let address = code.ins().iconst(I64, function.expose_provenance() as i64);
+        let call = code.ins().call_indirect(signature, address, arguments);
+        code.inst_results(call)[0]
+    }
+}
+
+impl Arithmetic for Emitter<'_> {
+    type Number = Number;
+    type Truth = Truth;
+
+    fn constant(value: i32) -> Number {
+        Number::constant(value)
+    }
+
+    fn known(number: Number) -> Option<i32> {
+        number.known()
     }
 
     fn and(&mut self, left: Truth, right: Truth) -> Truth {
@@ -114,7 +138,7 @@ pub(super) trait Arithmetic<'a> {
             _ => (first.or(second), None),
         };
         let flags = [left, right, other].into_iter().flatten();
-        Truth::All(pattern, flags.reduce(|all, flag| self.builder().ins().band(all, flag)))
+        Truth::All(pattern, flags.reduce(|all, flag| self.code.ins().band(all, flag)))
     }
 
     fn or(&mut self, left: Truth, right: Truth) -> Truth {
@@ -123,7 +147,7 @@ pub(super) trait Arithmetic<'a> {
             (Some(true), _) | (_, Some(false)) => left,
             _ => {
                 let (left, right) = (self.flag(left), self.flag(right));
-                Truth::of(self.builder().ins().bor(left, right))
+                Truth::of(self.code.ins().bor(left, right))
             }
         }
     }
@@ -133,7 +157,7 @@ pub(super) trait Arithmetic<'a> {
             return Truth::constant(!holds);
         }
         let flag = self.flag(truth);
-        Truth::of(self.builder().ins().icmp_imm_u(IntCC::Equal, flag, 0))
+        Truth::of(self.code.ins().icmp_imm_u(IntCC::Equal, flag, 0))
     }
 
     fn select(&mut self, condition: Truth, then: Number, otherwise: Number) -> Number {
@@ -144,7 +168,7 @@ pub(super) trait Arithmetic<'a> {
             (then.least.min(otherwise.least), then.greatest.max(otherwise.greatest));
         let (flag, then, otherwise) =
             (self.flag(condition), self.value(then), self.value(otherwise));
-        Number::new(self.builder().ins().select(flag, then, otherwise), (least, greatest))
+        Number::new(self.code.ins().select(flag, then, otherwise), (least, greatest))
     }
 
     fn zero_or_one(&mut self, truth: Truth) -> Number {
@@ -152,10 +176,9 @@ pub(super) trait Arithmetic<'a> {
             return Number::constant(holds.into());
         }
         let flag = self.flag(truth);
-        Number::new(self.builder().ins().uextend(I32, flag), (0, 1))
+        Number::new(self.code.ins().uextend(I32, flag), (0, 1))
     }
 
-    /// One of the six comparisons.
     fn compare(&mut self, operator: Binary, left: Number, right: Number) -> Truth {
         let apart = left.greatest < right.least || right.greatest < left.least;
         let same = left.known().is_some() && left.known() == right.known();
@@ -176,7 +199,7 @@ pub(super) trait Arithmetic<'a> {
             return Truth::constant(always);
         }
         let (left, right) = (self.value(left), self.value(right));
-        Truth::of(self.builder().ins().icmp(test, left, right))
+        Truth::of(self.code.ins().icmp(test, left, right))
     }
 
     fn outside(&mut self, number: Number, least: i32, greatest: i32) -> Truth {
@@ -188,7 +211,7 @@ pub(super) trait Arithmetic<'a> {
         }
         let offset = self.calculate(Binary::Sub, number, Number::constant(least));
         let (offset, span) = (self.value(offset), i64::from(greatest.abs_diff(least)));
-        Truth::of(self.builder().ins().icmp_imm_u(IntCC::UnsignedGreaterThan, offset, span))
+        Truth::of(self.code.ins().icmp_imm_u(IntCC::UnsignedGreaterThan, offset, span))
     }
 
     fn low_byte(&mut self, number: Number) -> Number {
@@ -197,12 +220,11 @@ pub(super) trait Arithmetic<'a> {
             None if number.least >= 0 && number.greatest <= 0xff => number,
             None => {
                 let value = self.value(number);
-                Number::new(self.builder().ins().band_imm_u(value, 0xff), (0, 0xff))
+                Number::new(self.code.ins().band_imm_u(value, 0xff), (0, 0xff))
             }
         }
     }
 
-    /// An operator that is not logical. Where it would raise a fault, the result is arbitrary.
     fn calculate(&mut self, operator: Binary, left: Number, right: Number) -> Number {
         match (operator, left.known(), right.known()) {
             (_, Some(left), Some(right)) => {
@@ -213,7 +235,7 @@ pub(super) trait Arithmetic<'a> {
         }
         let (x, y) = (self.value(left), self.value(right));
         let (safe, natural) = (right.known().is_some_and(|divisor| divisor > 0), left.least >= 0);
-        let code = self.builder();
+        let code = &mut self.code;
         let result = match operator {
             Binary::Add => code.ins().iadd(x, y),
             Binary::Sub => code.ins().isub(x, y),
@@ -239,18 +261,5 @@ pub(super) trait Arithmetic<'a> {
             }
         };
         Number::new(result, operator.bounds(left.bounds(), right.bounds()))
-    }
-
-    /// Calls an `extern "C"` function.
-    fn call(&mut self, function: *const (), arguments: &[Value], result: Type) -> Value {
-        let code = self.builder();
-        let mut signature = Signature::new(code.func.signature.call_conv);
-        let types = arguments.iter().map(|&argument| code.func.dfg.value_type(argument));
-        signature.params.extend(types.map(|of| AbiParam::new(of).sext()));
-        signature.returns.push(AbiParam::new(result));
-        let signature = code.import_signature(signature);
-        let address = code.ins().iconst(I64, function.expose_provenance() as i64);
-        let call = code.ins().call_indirect(signature, address, arguments);
-        code.inst_results(call)[0]
     }
 }

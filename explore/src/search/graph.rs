@@ -9,7 +9,7 @@ use super::sweep::{Sweep, reserve};
 use super::{Counts, StateSpace};
 use crate::compile::{BATCH, Batch, Expander, GOAL, Records};
 use crate::packed::Layout;
-use crate::store::{AHEAD, Ranks, Store, prefetch};
+use crate::store::{AHEAD, Ranks, Store};
 use fixedbitset::FixedBitSet;
 use rayon::prelude::*;
 use reglue_base::{Budget, Limit};
@@ -194,7 +194,10 @@ impl Graph<'_> {
                 holding.iter().for_each(|&at| set.insert(first_state + usize::from(at)));
             }
             self.offsets.extend(rows.ends.iter().map(|end| first_edge as u32 + end));
-            rows.ranks.iter().take(AHEAD).for_each(|&rank| prefetch(&self.numbers[rank as usize]));
+            rows.ranks
+                .iter()
+                .take(AHEAD)
+                .for_each(|&rank| memory::prefetch(&self.numbers, rank as usize));
             self.add_labels(rows, shape);
             reserve(&mut self.found, rows.keys.len(), budget)?;
             self.number_targets(rows, first_edge);
@@ -231,7 +234,7 @@ impl Graph<'_> {
         let targets = rows.ranks.iter().zip(&rows.keys).zip(&mut self.edges[first_edge..]);
         for (at, ((&rank, &key), edge)) in targets.enumerate() {
             if let Some(&later) = rows.ranks.get(at + AHEAD) {
-                prefetch(numbers.as_ptr().wrapping_add(later as usize));
+                memory::prefetch(numbers, later as usize);
             }
             let number = &mut numbers[rank as usize];
             found[(numbered - before) as usize] = key;

@@ -1,4 +1,4 @@
-//! One cache line of a table: fetching it early, and searching it without a branch.
+//! One cache line of a table, and searching it without a branch.
 #![allow(unsafe_code)]
 
 use std::sync::atomic::AtomicU64;
@@ -6,22 +6,6 @@ use std::sync::atomic::AtomicU64;
 pub(super) const SLOTS: usize = 8;
 
 pub(super) type Line = [AtomicU64; SLOTS];
-
-/// Starts to bring what is at `address` into the cache.
-#[inline]
-pub(crate) fn prefetch<T>(address: *const T) {
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: a prefetch has no effect but on the cache, and every x86-64 has it.
-    unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
-    }
-    #[cfg(target_arch = "aarch64")]
-    // SAFETY: a prefetch has no effect but on the cache.
-    unsafe {
-        std::arch::asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
-    }
-    let _ = address;
-}
 
 /// Some slots of a line, as every other bit.
 #[derive(Clone, Copy)]

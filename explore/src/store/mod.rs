@@ -10,7 +10,6 @@ mod parts;
 mod probe;
 mod set;
 
-pub(crate) use line::prefetch;
 pub(crate) use set::{AHEAD, Ranks};
 
 use crate::packed::Layout;

@@ -3,10 +3,11 @@
 //! Far fewer halves occur than states, and most steps change only one (Blom, Lisser, van de Pol
 //! and Weber, "A database approach to distributed state-space generation").
 
-use super::line::{SLOTS, prefetch};
+use super::line::SLOTS;
 use super::pages::Pages;
 use crate::packed::Half;
 use reglue_base::{Budget, Limit};
+use reglue_lts::memory::prefetch;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicU64, AtomicUsize};
 
@@ -133,7 +134,7 @@ impl<const LENGTH: usize> View<'_, LENGTH> {
             let (lacking, tags) = (&lacking[..count], &mut tags[..count]);
             for (tag, &at) in tags.iter_mut().zip(lacking) {
                 *tag = hash(part(at)) & TAG;
-                prefetch(&slots[home(*tag, slots)]);
+                prefetch(slots, home(*tag, slots));
             }
             for &tag in &*tags {
                 let number = (slots[home(tag, slots)].load(Relaxed) & !TAG) as usize;
@@ -203,9 +204,8 @@ impl<const LENGTH: usize> View<'_, LENGTH> {
     #[inline]
     fn fetch(&self, number: usize) {
         let length = self.length();
-        let start = self.words.as_ptr().wrapping_add(number * length);
-        prefetch(start);
-        prefetch(start.wrapping_add(length - 1));
+        prefetch(self.words, number * length);
+        prefetch(self.words, (number + 1) * length - 1);
     }
 }
 

@@ -4,7 +4,8 @@
 //! unpredictable branches and cache misses out from between the atomic writes, which wait for both.
 
 use super::hash::{MEMBERS, SPARE_BITS};
-use super::line::{Line, SLOTS, Slots, Snapshot, prefetch};
+use super::line::{Line, SLOTS, Slots, Snapshot};
+use reglue_lts::memory::prefetch;
 use std::sync::atomic::Ordering::Relaxed;
 
 /// The bits of a slot that hold the rest of a hash.
@@ -74,7 +75,7 @@ impl<'a> Inserter<'a> {
         for (place, &at) in places.iter_mut().zip(&absent[..count]) {
             let probe = probes[usize::from(at)];
             let first = probe.first_usable(lines);
-            prefetch(lines.as_ptr().wrapping_add(probe.home + first / SLOTS));
+            prefetch(lines, probe.home + first / SLOTS);
             *place = first as u8;
         }
         let (mut failed, mut taken) = (0u64, 0);

@@ -6,7 +6,7 @@
 //! nothing is ever removed.
 
 use super::hash::Splitter;
-use super::line::{Line, SLOTS, prefetch};
+use super::line::{Line, SLOTS};
 use super::pages::Pages;
 use super::probe::{BLOCK, Inserter, Probe, SEGMENT_BITS, next_line};
 use rayon::prelude::*;
@@ -66,7 +66,7 @@ impl Set {
         }
         let (lines, known) = (self.pages.lines(), added.len());
         let mut inserter = Inserter::new(lines, added);
-        let fetch = |home| prefetch(lines.as_ptr().wrapping_add(home));
+        let fetch = |home| memory::prefetch(lines, home);
         self.for_each_block(keys, fetch, |block, probes| inserter.insert_block(block, probes));
         let (slots, jammed) = inserter.finish();
         for (count, more) in [(&self.tally.keys, added.len() - known), (&self.tally.slots, slots)] {
@@ -172,8 +172,8 @@ impl Ranks<'_> {
     pub(crate) fn of(&self, keys: &[u64], ranks: &mut Vec<u32>) {
         let (lines, before) = (self.set.pages.lines(), &self.before[self.skipped..]);
         let fetch = |home| {
-            prefetch(lines.as_ptr().wrapping_add(home));
-            prefetch(before.as_ptr().wrapping_add(home * SLOTS));
+            memory::prefetch(lines, home);
+            memory::prefetch(before, home * SLOTS);
         };
         // With whether the key is at home; if not, the rank is void.
         let rank = |probe: Probe| {

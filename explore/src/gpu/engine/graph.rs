@@ -7,7 +7,6 @@ use crate::packed::Layout;
 use crate::search::graph::{BUILDING, check_capacity};
 use crate::search::labels::Labeller;
 use crate::search::{Counts, Job, StateSpace};
-use crate::store::prefetch;
 use fixedbitset::FixedBitSet;
 use reglue_base::{Budget, Limit};
 use reglue_lts::{Edge, Label, Labels, Lts, State, memory};
@@ -98,9 +97,8 @@ impl Rows<'_> {
         order.push(0);
         offsets.push(0);
         for number in 0..states {
-            if let Some(edge) = order.get(number + AHEAD).and_then(|&at| found.outgoing(at).first())
-            {
-                prefetch(edge);
+            if let Some(&coming) = order.get(number + AHEAD) {
+                memory::prefetch(found.edges(), found.row(coming).start);
             }
             for edge in found.outgoing(order[number]) {
                 let target = &mut numbers[edge.target as usize];

@@ -3,18 +3,13 @@
 //! A step's stores are only listed, and later reads look through the list. So nothing has to be
 //! undone, and a value has to fit its field only if it ends up in a successor.
 
-use super::expressions::{Known, Number, Truth};
 use super::steps::Writer;
+use super::values::{Known, Number, Truth};
+use crate::backend::{Arithmetic, Backend};
 use crate::packed::Field;
-use crate::program::{ArrayId, Binary, Var};
+use crate::program::{Binary, Program, Statement, TableId, Var};
 
-/// What a step reads or stores into.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Target {
-    Variable(Var),
-    /// An element whose index is computed, and in range.
-    Element(ArrayId, Number),
-}
+pub(super) type Target = crate::backend::Target<Number>;
 
 /// Where a target lies, as WGSL.
 struct Location {
@@ -25,8 +20,31 @@ struct Location {
     shift: String,
 }
 
-impl Writer<'_> {
-    pub(super) fn read(&mut self, target: Target) -> Number {
+impl<'a> Backend<'a> for Writer<'a> {
+    fn program(&self) -> &'a Program {
+        self.program
+    }
+
+    fn temps(&mut self) -> &mut [Number] {
+        &mut self.temps
+    }
+
+    fn reached(&mut self) -> &mut Truth {
+        &mut self.reached
+    }
+
+    fn raise(&mut self, fault: Truth) {
+        let raised = self.and(self.reached, fault);
+        self.faulty = self.or(self.faulty, raised);
+    }
+
+    fn check_index(&mut self, index: Number, length: usize) -> Option<Number> {
+        let outside = self.outside(index, 0, length as i32 - 1);
+        self.raise(outside);
+        (outside != Known(true)).then(|| self.select(outside, Known(0), index))
+    }
+
+    fn read(&mut self, target: Target) -> Number {
         let last = self.stores.iter().rposition(|store| store.0 == target);
         let mut number = match last {
             Some(at) => self.stores[at].1,
@@ -40,13 +58,32 @@ impl Writer<'_> {
         number
     }
 
-    pub(super) fn store(&mut self, target: Target, number: Number) {
-        let declared = &self.program.variables[self.representative(target).index()].range;
-        let outside = self.outside(number, *declared.start(), *declared.end());
-        self.raise(outside);
+    fn read_entry(&mut self, table: TableId, index: Number) -> Number {
+        let start = self.table_starts[table.index()];
+        self.name(format_args!("tables[{start}u + u32({index})]"))
+    }
+
+    fn store(&mut self, target: Target, number: Number) {
         self.stores.push((target, number));
     }
 
+    fn try_out(&mut self, rival: &[Statement]) -> Truth {
+        let (before, stores) = ((self.reached, self.faulty, self.temps.clone()), self.stores.len());
+        (self.reached, self.faulty) = (Known(true), Known(false));
+        rival.iter().for_each(|statement| self.execute(statement));
+        let ready = self.or(self.reached, self.faulty);
+        self.stores.truncate(stores);
+        (self.reached, self.faulty, self.temps) = before;
+        ready
+    }
+
+    fn holds(&mut self, variable: Var, value: i32) -> Truth {
+        let current = self.read(Target::Variable(variable));
+        self.compare(Binary::Eq, current, Known(value))
+    }
+}
+
+impl Writer<'_> {
     /// Writes the stores into the successor. A value that does not fit counts as a fault.
     pub(super) fn put_stores(&mut self) {
         for at in 0..self.stores.len() {
@@ -58,7 +95,8 @@ impl Writer<'_> {
                 (self.locate(target), self.read(target));
             let offset = self.calculate(Binary::Sub, last, Known(field.base));
             let raw = if field.wraps { self.low_byte(offset) } else { offset };
-            let declared = &self.program.variables[self.representative(target).index()].range;
+            let declared =
+                &self.program.variables[target.representative(self.program).index()].range;
             let mask = field.mask();
             if mask < declared.end().abs_diff(*declared.start()).into() {
                 let misfit = self.outside(raw, 0, mask as i32);
@@ -103,7 +141,7 @@ impl Writer<'_> {
     }
 
     fn locate(&self, target: Target) -> Location {
-        let field = self.layout.field(self.representative(target));
+        let field = self.layout.field(target.representative(self.program));
         let (word, shift) = (format!("{}u", field.word), format!("{}u", field.shift));
         let Target::Element(array, index) = target else {
             return Location { field, word, fixed: true, shift };
@@ -115,14 +153,6 @@ impl Writer<'_> {
         }
         let word = format!("{word} + u32({index}) / {each}u");
         Location { field, word, fixed: false, shift: format!("u32({index}) % {each}u * {bits}u") }
-    }
-
-    /// A variable with the target's range, and a field like its own.
-    fn representative(&self, target: Target) -> Var {
-        match target {
-            Target::Variable(variable) => variable,
-            Target::Element(array, _) => self.program.arrays[array.index()].first,
-        }
     }
 }
 

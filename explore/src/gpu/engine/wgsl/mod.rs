@@ -1,8 +1,8 @@
 //! Puts the shaders together: fixed parts, the accessors of sharded buffers, and a model's steps.
 
-mod expressions;
 mod fields;
 mod steps;
+mod values;
 
 pub(super) use steps::Steps;
 

@@ -1,9 +1,10 @@
 //! Writes a job's steps and conditions as the WGSL function `examine`, which judges one state.
 
-use super::expressions::{Known, Named, Number, Truth, Value};
 use super::fields::{Target, unsigned};
+use super::values::{Known, Named, Number, Truth, Value};
+use crate::backend::Backend;
 use crate::packed::Layout;
-use crate::program::{Binary, Expr, Part, Place, Program, Statement, Step, Var};
+use crate::program::{Expr, Program, Statement, Step, Var};
 use crate::search::Job;
 use reglue_base::Limit;
 use std::collections::BTreeMap;
@@ -149,8 +150,7 @@ impl Writer<'_> {
         self.temps = vec![Known(0); step.free_temp().index()];
         self.line(format_args!("fn step{number}() {{"));
         for &(control, value) in step.from.iter().skip(1) {
-            let current = self.read(Target::Variable(control));
-            let there = self.compare(Binary::Eq, current, Known(value));
+            let there = self.holds(control, value);
             self.line(format_args!("if !{there} {{ return; }}"));
         }
         let mut loops = 0;
@@ -186,47 +186,6 @@ impl Writer<'_> {
             "for (var choice = {from}; (choice < {to}) & (raised == 0u); choice++) {{"
         ));
         self.name(format_args!("choice"))
-    }
-
-    fn execute(&mut self, statement: &Statement) {
-        match statement {
-            Statement::Require(condition) => {
-                let holds = self.truth(condition);
-                self.reached = self.and(self.reached, holds);
-            }
-            Statement::Assign(place, value) => {
-                let target = match place {
-                    Place::Var(variable) => Some(Target::Variable(*variable)),
-                    Place::Element(array, index) => self.element(*array, index),
-                    Place::Temp(_) => None,
-                };
-                match (place, target, self.number(value)) {
-                    (Place::Temp(temp), _, number) => self.temps[temp.index()] = number,
-                    (_, Some(target), number) => self.store(target, number),
-                    _ => {}
-                }
-            }
-            Statement::Unless(rival) => {
-                let before = (self.reached, self.faulty, self.temps.clone());
-                let stores = self.stores.len();
-                (self.reached, self.faulty) = (Known(true), Known(false));
-                rival.iter().for_each(|statement| self.execute(statement));
-                let ready = self.or(self.reached, self.faulty);
-                let blocked = self.not(ready);
-                self.stores.truncate(stores);
-                (self.reached, self.faulty, self.temps) = before;
-                self.reached = self.and(self.reached, blocked);
-            }
-            Statement::Choose { .. } => unreachable!("a rival makes no choice"),
-        }
-    }
-
-    fn show(&mut self, part: &Part) -> Option<Number> {
-        let number = self.number(part.value()?);
-        if let Part::Listed(texts, _) = part {
-            self.check_index(number, texts.len());
-        }
-        Some(number)
     }
 
     fn record(&mut self, step: usize, values: &[Number]) {
