@@ -38,8 +38,6 @@ struct Rows {
 /// What the rows are added to.
 struct Graph<'a> {
     labeller: Labeller<'a>,
-    /// How many values the label of each step shows.
-    values_shown: Vec<usize>,
     /// For each rank, one more than the number of its state, or 0 while that has none.
     numbers: Vec<State>,
     numbered: State,
@@ -72,7 +70,6 @@ pub(super) fn build(
     job.budget.reserve(bytes as u64)?;
     let mut graph = Graph {
         labeller: Labeller::new(job.program),
-        values_shown: job.program.steps.iter().map(|step| step.action.values().count()).collect(),
         numbers: memory::zeroed(states),
         numbered: 1,
         found: Vec::new(),
@@ -213,7 +210,7 @@ impl Graph<'_> {
         self.edges.extend(rows.order.iter().map(|&(step, record)| {
             let step = step as usize;
             let first = record as usize * shape.record + shape.state + 1;
-            let label = match rows.batch.records()[first..][..self.values_shown[step]] {
+            let label = match rows.batch.records()[first..][..labeller.values_of(step)] {
                 [] => labeller.label(step, &[]),
                 [value] => labeller.label(step, &[value as i32]),
                 ref shown => {

@@ -11,6 +11,8 @@ const SMALL: usize = 1 << 12;
 pub(crate) struct Labeller<'a> {
     program: &'a Program,
     labels: Labels,
+    /// For each step, how many values its label shows.
+    shown: Vec<usize>,
     /// For each step, its label if that shows no value, or by its one small value.
     simple: Vec<Vec<Option<Label>>>,
     /// For each step, its label for each other list of values.
@@ -21,7 +23,14 @@ impl<'a> Labeller<'a> {
     pub(crate) fn new(program: &'a Program) -> Self {
         let steps = program.steps.len();
         let (simple, varying) = (vec![Vec::new(); steps], vec![FxHashMap::default(); steps]);
-        Labeller { program, labels: Labels::default(), simple, varying }
+        let shown = program.steps.iter().map(|step| step.action.values().count()).collect();
+        Labeller { program, labels: Labels::default(), shown, simple, varying }
+    }
+
+    /// How many values the label of a step shows.
+    #[inline]
+    pub(crate) fn values_of(&self, step: usize) -> usize {
+        self.shown[step]
     }
 
     #[inline]

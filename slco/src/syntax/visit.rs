@@ -151,14 +151,6 @@ impl Statement {
         })
     }
 
-    /// Where it stores values, to be changed.
-    pub fn targets_mut(&mut self) -> impl Iterator<Item = &mut Reference> {
-        self.pieces_mut().into_iter().filter_map(|piece| match piece {
-            Piece::Target(target) => Some(target),
-            _ => None,
-        })
-    }
-
     /// The name, if the statement is nothing else: an action, a Boolean variable or a metavariable.
     pub fn as_name(&self) -> Option<&Name> {
         match &self.kind {

@@ -71,10 +71,8 @@ impl Rows<'_> {
                     self.predicates[predicate].insert(source as usize);
                     continue;
                 }
-                let label = self.labeller.fixed(step).unwrap_or_else(|| {
-                    let values = &values[..self.labeller.values_of(step)];
-                    self.labeller.label(step, bytemuck::cast_slice(values))
-                });
+                let values = &values[..self.labeller.values_of(step)];
+                let label = self.labeller.label(step, bytemuck::cast_slice(values));
                 self.edges.push(Edge { label, target: record[0] });
             }
             self.offsets.push(self.edges.len() as u32);
