@@ -17,7 +17,7 @@ const OWN: [&str; 4] = ["models", "templates", "transformations", "logic/library
 
 const ODD_RULES: &str = r#"import "other.rules" sequence rule(to=1,$b){apply rule(to="x y")pass left
 expect not preserves behaviour hiding a,b(1,-2) with to=2 on"m.aut"} transformation laws{}
-transformation t{laws left{}rule laws{in 0,1 exit in opaque x,y(1)where not local($a),same($a,$b)
+transformation t{laws left{}rule laws{in 0,1 exit in opaque x,y(1)where not local($a),same($a,$b)glue laws
 left{from 0 to 1{a(1,$v);"G !1";};in->left}right{}} process left{initial e e->f($v){put($v)}f($v)->e{}}
 laws right{laws.a(1)*left."b"->tau,left.x->-1;}label "a" stands for b
 add to $p{variables $T x:=-1 $ts... d Byte[2]a:=[1,- 2]}add channel c($ts...)async[2]lossy between $p.A and q.B}"#;
@@ -206,4 +206,11 @@ fn bash_completes_commands_and_their_options() {
         }
         Err(cause) => panic!("bash: {cause}"),
     }
+}
+
+#[test]
+#[cfg(not(feature = "editor"))]
+fn a_build_without_the_language_server_says_so() {
+    let refused = run(&["lsp"]);
+    assert!(refused.status == 2 && refused.err.contains("feature `editor`"), "{refused:?}");
 }

@@ -127,8 +127,9 @@ impl Outliner<'_> {
                         ["laws", "left" | "right", "{"]
                     )
                 };
-                let start =
-                    (previous + 1..self.tokens.all().end).find(is_start).expect("it was read");
+                let next = |&at: &usize| Some(self.tokens.partner(at) + 1);
+                let mut outermost = std::iter::successors(Some(previous + 1), next);
+                let start = outermost.find(is_start).expect("it was read");
                 let starts: Vec<usize> = laws.iter().map(|law| self.first(&law.at)).collect();
                 self.block(start + 2, &starts, Break::Together);
                 laws.iter()

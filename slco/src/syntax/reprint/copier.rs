@@ -180,12 +180,14 @@ impl<'a> Copier<'a> {
         self.tail(tokens);
     }
 
-    /// Leaves tokens out. The comments above them stay, and their tail does if its line does.
+    /// Leaves tokens out. The comments before them stay, and their tail does if its line does.
     pub(super) fn skip(&mut self, tokens: Range<usize>, remark: Remark) {
         let lead = self.gap(tokens.start).1;
         if starts_line(lead) || !starts_line(self.skipped) {
             let earlier = std::mem::replace(&mut self.skipped, lead);
             self.push(earlier.trim_end());
+        } else if !lead.trim().is_empty() {
+            self.tails.push(lead.trim_end());
         }
         match remark {
             Remark::WithItsLine if starts_line(self.skipped) => {}

@@ -187,7 +187,11 @@ impl Reprinter<'_> {
         let mut next = 0;
         let mut skip_to = |this: &mut Self, end: usize| {
             for at in (next..end).filter(|&at| !places.is_taken[at]) {
-                this.out.skip(old[at].with_separator(), remark(at));
+                this.out.skip(old[at].tokens.clone(), remark(at));
+                old[at]
+                    .separator
+                    .iter()
+                    .for_each(|&sign| this.out.skip(sign..sign + 1, remark(at)));
             }
             next = next.max(end);
         };
