@@ -112,7 +112,7 @@ impl Rect {
     }
 
     /// Whether some part of a straight line lies inside.
-    pub(super) fn meets(self, from: Point, to: Point) -> bool {
+    fn meets(self, from: Point, to: Point) -> bool {
         let across = (to - from).turned();
         let reach = (across.x.abs() * self.width + across.y.abs() * self.height) / 2.0;
         across.dot(self.centre() - from).abs() <= reach && self.overlaps(Rect::of([from, to]))
@@ -131,6 +131,36 @@ impl Rect {
             *if is_inside(middle) { &mut inside } else { &mut outside } = middle;
         }
         from + direction * inside
+    }
+}
+
+/// A cubic Bézier curve, followed in straight pieces. The default is no curve, and meets nothing.
+#[derive(Clone, Default)]
+pub(super) struct Wire {
+    pub(super) curve: [Point; 4],
+    pub(super) points: Vec<Point>,
+    bounds: Rect,
+}
+
+impl Wire {
+    pub(super) fn new(curve: [Point; 4]) -> Self {
+        const PIECES: u8 = 12;
+        let points: Vec<Point> =
+            (0..=PIECES).map(|at| along(curve, f64::from(at) / f64::from(PIECES))).collect();
+        Wire { curve, bounds: Rect::of(points.iter().copied()).grown(0.01), points }
+    }
+
+    fn pieces(&self) -> impl Iterator<Item = [Point; 2]> {
+        self.points.array_windows().copied()
+    }
+
+    pub(super) fn meets(&self, rect: Rect) -> bool {
+        self.bounds.overlaps(rect) && self.pieces().any(|[from, to]| rect.meets(from, to))
+    }
+
+    pub(super) fn crosses(&self, other: &Wire) -> bool {
+        self.bounds.overlaps(other.bounds)
+            && self.pieces().any(|own| other.pieces().any(|it| cross(own, it)))
     }
 }
 

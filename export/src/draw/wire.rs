@@ -1,6 +1,6 @@
 //! Spaces the nodes of a grid, and finds room between them for edges and labels, or finds that there is none.
 
-use super::geometry::along;
+use super::geometry::{Wire, along};
 use super::place::{ENTRY, node_size, radius, text_size};
 use super::{Drawing, Graph, Point, Rect, Route};
 use std::collections::BTreeMap;
@@ -11,30 +11,9 @@ const GAP: Point = Point::new(34.0, 32.0);
 const STRETCHES: [f64; 7] = [0.0, 10.0, 22.0, 40.0, 65.0, 100.0, 160.0];
 /// How far a label must be from edges other than its own, and how much larger a drawing counts for that.
 const CLEARANCES: [(f64, f64); 2] = [(9.0, 1.0), (4.0, 1.3)];
+/// How much larger it counts for two edges that cross, as bent ones may where the grid foresaw none.
+const CROSSING: f64 = 0.15;
 const LOOP: f64 = 32.0;
-/// In how many straight pieces a curve is followed.
-const PIECES: usize = 12;
-
-/// An edge, or the arrow at an initial node.
-#[derive(Clone, Default)]
-struct Wire {
-    curve: [Point; 4],
-    points: Vec<Point>,
-    bounds: Rect,
-}
-
-impl Wire {
-    fn new(curve: [Point; 4]) -> Self {
-        let points: Vec<Point> =
-            (0..=PIECES).map(|at| along(curve, at as f64 / PIECES as f64)).collect();
-        Wire { curve, bounds: Rect::of(points.iter().copied()).grown(0.01), points }
-    }
-
-    fn meets(&self, rect: Rect) -> bool {
-        self.bounds.overlaps(rect)
-            && self.points.windows(2).any(|piece| rect.meets(piece[0], piece[1]))
-    }
-}
 
 pub(super) struct Wiring<'a> {
     graph: &'a Graph,
@@ -96,13 +75,18 @@ impl<'a> Wiring<'a> {
         let found = trials.find_map(|(_, clear, weight, nodes)| {
             let (wires, taken) =
                 (vec![Wire::default(); sizes.len() + nodes.len()], vec![Vec::new(); nodes.len()]);
-            let drawing = Wiring { graph, sizes: &sizes, nodes, wires, taken }.finish(clear)?;
-            Some((extent(drawing.width, drawing.height) * weight, drawing))
+            let (drawing, crossings) =
+                Wiring { graph, sizes: &sizes, nodes, wires, taken }.finish(clear)?;
+            Some((
+                extent(drawing.width, drawing.height) * (weight + CROSSING * crossings as f64),
+                drawing,
+            ))
         });
         found.filter(|(extent, _)| *extent < most)
     }
 
-    fn finish(mut self, clear: f64) -> Option<Drawing> {
+    /// The drawing, and how many pairs of its edges cross.
+    fn finish(mut self, clear: f64) -> Option<(Drawing, usize)> {
         let (graph, mut bundles) = (self.graph, BTreeMap::<_, Vec<usize>>::new());
         for (number, edge) in
             graph.edges.iter().enumerate().filter(|(_, edge)| edge.from != edge.to)
@@ -138,7 +122,13 @@ impl<'a> Wiring<'a> {
             labels[edge] =
                 Some([14.0, clear].into_iter().find_map(|clear| self.label(edge, &labels, clear))?);
         }
-        Some(self.into_drawing(labels.into_iter().flatten().collect()))
+        let pairs = self
+            .wires
+            .iter()
+            .enumerate()
+            .flat_map(|(at, a)| self.wires[..at].iter().map(move |b| (a, b)));
+        let crossings = pairs.filter(|(a, b)| a.crosses(b)).count();
+        Some((self.into_drawing(labels.into_iter().flatten().collect()), crossings))
     }
 
     fn exit(&self, node: usize, off_centre: Point, direction: Point) -> Point {
@@ -217,7 +207,7 @@ impl<'a> Wiring<'a> {
                 self.taken[node].iter().map(|it| it.dot(outward)),
             );
             let (crowding, tip) =
-                (nearest.fold(0.3, f64::max), Rect::around(wire.points[PIECES / 2], (14.0, 14.0)));
+                (nearest.fold(0.3, f64::max), Rect::around(along(wire.curve, 0.5), (14.0, 14.0)));
             let is_free = crowding < 0.75
                 && self.avoids_nodes(&wire, [node; 2])
                 && !self.wires.iter().any(|it| it.meets(tip));

@@ -26,8 +26,8 @@ pub struct Scene {
     pub process: String,
     /// What a [`Pick`](super::Pick) calls it, unless it is the whole model.
     pub address: Option<String>,
-    /// If this is only a part: how many states and transitions the whole has.
-    pub part_of: Option<(usize, usize)>,
+    /// If this is only a part: how many states the whole has.
+    pub part_of: Option<usize>,
     /// The old states, and then the new ones.
     pub states: Vec<SceneState>,
     /// The old transitions, and then the new ones.
@@ -197,7 +197,7 @@ pub(super) fn scenes(
                     around(graph, legend, finding),
                     std::slice::from_ref(finding),
                 );
-                scenes.push(Scene { part_of: Some((states, transitions)), ..part });
+                scenes.push(Scene { part_of: Some(states), ..part });
             }
         }
     }

@@ -172,13 +172,9 @@ impl Deck<'_> {
         let pictures = series(&frames(scene, candidates), ASPECT)?;
         let mut rest = pictures.iter();
         let mut next = || rest.next().expect("each step has its frame");
-        let part = scene.part_of.map(|(states, transitions)| {
-            format!(
-                " Of {} and {}, the nearest are shown; `…` marks a state with more.",
-                counted(states, "state"),
-                counted(transitions, "transition")
-            )
-        });
+        let part = scene
+            .part_of
+            .map(|states| format!(" G has {}; those with `…` go on.", counted(states, "state")));
         for it in candidates {
             let (span, name) = (&spans[&it.rule.name], format!("Candidate {}", it.number));
 

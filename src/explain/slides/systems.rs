@@ -19,7 +19,7 @@ pub(super) fn is_small(lts: &Lts) -> bool {
 /// The states and transitions of a system that are shown.
 pub(super) struct Excerpt<'a> {
     lts: &'a Lts,
-    states: Vec<State>,
+    pub(super) states: Vec<State>,
     /// Each with its source.
     edges: Vec<(usize, State)>,
 }
