@@ -48,8 +48,15 @@ const MODEL_COMMANDS: &[&str] = &[
     "apply r.rules @ -o out",
     "check r.rules --hide noté --model @",
     "check --before m.aut --after @",
+    "explain r.rules --hide noté --model @ -o out.html",
 ];
-const RULES_COMMANDS: &[&str] = &["check @ --hide noté", "apply @ m.aut -o out", "test @"];
+const RULES_COMMANDS: &[&str] = &[
+    "check @ --hide noté",
+    "apply @ m.aut -o out",
+    "explain @ --hide noté -o out.html",
+    "test @",
+    "lint @",
+];
 const PROPERTY_COMMANDS: &[&str] = &["verify m.aut --property @", "check r.rules --property @"];
 
 /// Each format with a sample, and the commands that read it as `@`.
