@@ -156,7 +156,7 @@ fn candidates(
     for pattern in existing {
         refine(&|so_far| {
             // A replaced channel has mostly named the object already.
-            let named = so_far.given.name(pattern);
+            let named = so_far.given.name(pattern).filter(|name| !name.is_metavariable());
             let objects = model
                 .objects
                 .iter()
