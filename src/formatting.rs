@@ -9,7 +9,6 @@
 //! ```
 
 use crate::language::Language;
-use reglue_base::outline::Outline;
 use reglue_base::{Diagnostic, Error, Result, Source, is_standard_stream, write_whole};
 use serde::Serialize;
 use std::fmt;
@@ -44,9 +43,9 @@ pub struct Report {
 
 /// The text of `source`, formatted. It needs to parse, but not to make sense.
 pub fn format(source: &Source, language: Language) -> Result<String> {
-    let before = outline(source, language)?;
+    let before = language.outline(source)?;
     let text = before.layout();
-    let after = outline(&Source::new(source.path(), &text), language);
+    let after = language.outline(&Source::new(source.path(), &text));
     if after.is_ok_and(|after| after.words() == before.words()) {
         return Ok(text);
     }
@@ -54,27 +53,6 @@ pub fn format(source: &Source, language: Language) -> Result<String> {
     Err(Diagnostic::error(message)
         .help("this is a fault in reglue; the file is left as it was")
         .into())
-}
-
-fn outline(source: &Source, language: Language) -> std::result::Result<Outline, Diagnostic> {
-    match language {
-        Language::Rules => reglue_rules::outline(source),
-        Language::Slco(dialect) => reglue_slco::syntax::outline_model(source, dialect),
-        Language::Properties => reglue_logic::outline(source),
-    }
-}
-
-/// The first language that reads all of a text, or else the most of it.
-fn guess(source: &Source) -> Language {
-    // A property's braces hide whatever is wrong inside them, so it would always read most.
-    let starts = ["/", "model", "actions", "transformation", "sequence"];
-    let is_no_property = starts.iter().any(|start| source.text().trim_start().starts_with(start));
-    let reach = |language: &Language| match outline(source, *language) {
-        Ok(_) => usize::MAX,
-        Err(_) if is_no_property && *language == Language::Properties => 0,
-        Err(problem) => problem.marks.first().map_or(0, |(place, _)| place.span.start),
-    };
-    Language::ALL.into_iter().rev().max_by_key(reach).expect("there are languages")
 }
 
 /// Formats files in place, the files below folders, and standard input (`-`) to standard output.
@@ -113,7 +91,7 @@ impl Report {
             return Err(refuse(format!("cannot tell the language of {}", path.display())));
         }
         let source = Source::read(path)?;
-        let text = format(&source, language.unwrap_or_else(|| guess(&source)))?;
+        let text = format(&source, language.unwrap_or_else(|| Language::guess(&source)))?;
         let differs = text[source.byte_order_mark().len()..] != *source.text();
         if self.written && (differs || is_piped) {
             write_whole(path, |out| out.write_all(text.as_bytes()))?;

@@ -1,5 +1,7 @@
 //! The languages that people write in.
 
+use reglue_base::outline::Outline;
+use reglue_base::{Diagnostic, Source};
 use reglue_slco::syntax::Dialect;
 use std::path::Path;
 
@@ -41,5 +43,28 @@ impl Language {
     /// The language that a file's name stands for.
     pub fn of(path: &Path) -> Option<Self> {
         Self::named(path.extension()?.to_str()?)
+    }
+
+    /// The first language that reads all of a text, or else the most of it.
+    pub(crate) fn guess(source: &Source) -> Self {
+        // A property's braces hide whatever is wrong inside them, so it would always read most.
+        let starts = ["/", "model", "actions", "transformation", "sequence"];
+        let is_no_property =
+            starts.iter().any(|start| source.text().trim_start().starts_with(start));
+        let reach = |language: &Language| match language.outline(source) {
+            Ok(_) => usize::MAX,
+            Err(_) if is_no_property && *language == Language::Properties => 0,
+            Err(problem) => problem.marks.first().map_or(0, |(place, _)| place.span.start),
+        };
+        Language::ALL.into_iter().rev().max_by_key(reach).expect("there are languages")
+    }
+
+    /// The tokens of a text in this language, and how they nest.
+    pub(crate) fn outline(self, source: &Source) -> Result<Outline, Diagnostic> {
+        match self {
+            Language::Rules => reglue_rules::outline(source),
+            Language::Slco(dialect) => reglue_slco::syntax::outline_model(source, dialect),
+            Language::Properties => reglue_logic::outline(source),
+        }
     }
 }

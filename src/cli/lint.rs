@@ -11,7 +11,7 @@ pub(super) enum Command {
         after_help = "Examples:\n  reglue lint double_step\n  reglue lint models/untidy.slco"
     )]
     Lint {
-        /// .rules, .slco, .slcotxt, .mcf, .exp and .aut files, folders of them, built-in transformations, or `-` for rules
+        /// .rules, .slco, .slcotxt, .mcf, .exp and .aut files, folders of them, built-in transformations, or `-` for rules, SLCO or properties on standard input
         #[arg(value_name = "FILE", required = true)]
         paths: Vec<PathBuf>,
     },

@@ -18,7 +18,7 @@ use crate::language::Language;
 use crate::model::{Format, Model, Reading, Silent, Slco};
 use crate::transform::{self, RuleSystem};
 use rayon::prelude::*;
-use reglue_base::{Budget, Diagnostic, Error, Result, Severity, Source};
+use reglue_base::{Budget, Diagnostic, Error, Result, Severity, Source, is_standard_stream};
 use std::path::{Path, PathBuf};
 
 /// What there is to say of one file.
@@ -37,7 +37,7 @@ pub struct Report {
     pub files: Vec<(PathBuf, Result<Findings>)>,
 }
 
-/// Lints files, the files below folders, and built-in transformations.
+/// Lints files, the files below folders, built-in transformations, and standard input (`-`), whose language is guessed.
 pub fn run(paths: &[PathBuf], budget: &Budget) -> Result<Report> {
     let mut files = Vec::new();
     for path in paths {
@@ -54,9 +54,7 @@ pub fn run(paths: &[PathBuf], budget: &Budget) -> Result<Report> {
 pub fn source(source: &Source, budget: &Budget) -> Result<Findings> {
     let path = source.path();
     match Language::of(path) {
-        Some(Language::Slco(_)) => of_model(&Slco::parse(source)?.into(), path, budget),
-        Some(Language::Properties) => Ok(reglue_logic::lint(source)?.into()),
-        Some(Language::Rules) => rules::lint(&transform::parse(source)?, budget),
+        Some(language) => of_text(source, language, budget),
         None if Format::of(path) == Some(Format::Exp) => {
             let (network, origin) = reglue_lts::exp::parse(source, &Silent::default(), budget)?;
             of_model(&Model::Network(network, origin), path, budget)
@@ -69,9 +67,23 @@ fn file(path: &Path, budget: &Budget) -> Result<Findings> {
     budget.check_time()?;
     match Format::of(path) {
         Some(_) => of_model(&Model::read_with(path, &Reading::default(), budget)?, path, budget),
+        None if is_standard_stream(path) => {
+            let source = Source::read(path)?;
+            of_text(&source, Language::guess(&source), budget)
+        }
         None if path.extension().is_none() => rules::lint(&transform::read(path)?, budget),
         None if is_known(path) => source(&Source::read(path)?, budget),
         None => Err(unknown_kind(path)),
+    }
+}
+
+fn of_text(source: &Source, language: Language, budget: &Budget) -> Result<Findings> {
+    match language {
+        Language::Slco(dialect) => {
+            of_model(&Slco::parse_as(source, dialect)?.into(), source.path(), budget)
+        }
+        Language::Properties => Ok(reglue_logic::lint(source)?.into()),
+        Language::Rules => rules::lint(&transform::parse(source)?, budget),
     }
 }
 

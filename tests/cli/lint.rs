@@ -12,6 +12,21 @@ fn warnings(files: &[(&str, &str)]) -> Vec<String> {
 }
 
 #[test]
+fn standard_input_is_linted_as_the_file_would_be() {
+    for file in ["models/untidy.slco", "models/lock.mcf", "transformations/double_step.rules"] {
+        let (folder, path) = (Folder::with(&[]), format!("{}/{file}", env!("CARGO_MANIFEST_DIR")));
+        let [named, piped] = ["", "- <"].map(|way| {
+            let done = folder.shell(&format!("reglue lint --format json {way} '{path}'"));
+            (done.status, done.json()["files"][0]["warnings"].as_array().unwrap().len())
+        });
+        assert_eq!(named, piped, "{file}");
+    }
+    let broken = Folder::with(&[])
+        .shell("echo 'model M { classes A { ports } objects a : }' | reglue lint -");
+    assert!(broken.status == 2 && !broken.err.contains("transformation"), "{broken:?}");
+}
+
+#[test]
 fn each_mistake_in_a_model_is_found_once() {
     let model = "model M {
       actions go idle
