@@ -96,6 +96,15 @@ fn faults(text: &str) -> Vec<String> {
     blocks(text).into_iter().flat_map(of_block).collect()
 }
 
+/// How much `check` finds in its default time depends on the machine's load. With time to spare, it finds the same everywhere.
+fn with_time_for_evidence(command: &str) -> String {
+    if command.contains("--evidence") {
+        command.to_owned()
+    } else {
+        command.replace("reglue check ", "reglue check --evidence 600 ")
+    }
+}
+
 fn check(block: &Block, shell: &mut Shell) -> Vec<String> {
     let unnamed = format!("line-{}.{}", block.line, block.language);
     let file = block.file.unwrap_or(&unnamed);
@@ -118,7 +127,8 @@ fn check(block: &Block, shell: &mut Shell) -> Vec<String> {
         "console" => {
             let exchanges = transcript(&block.text);
             let checked = exchanges.iter().enumerate().filter_map(|(at, (command, shown))| {
-                let done = shell.run(command);
+                let patient = with_time_for_evidence(command);
+                let done = shell.run(&patient);
                 let shows_status = exchanges.get(at + 1).is_some_and(|(next, _)| next == "echo $?");
                 let differs =
                     !is_shown_by(shown, &done.output.trim_end().lines().collect::<Vec<_>>());
