@@ -142,7 +142,7 @@ fn apply_guided(
                 .map(|(new, report)| (new.into(), report))
         }
         (Stage::Pass(pass), Model::Slco(old)) => {
-            let (new, renaming) = slco::passes::apply(pass, old, named)?;
+            let (new, renaming) = slco::passes::apply(pass, old)?;
             let report = Report {
                 matches: vec![usize::from(new.syntax() != old.syntax())],
                 renaming,

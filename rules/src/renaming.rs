@@ -71,20 +71,24 @@ impl Renaming {
 
     /// The same pairs, with the channels of SLCO labels called as `rename` says. It is given metavariables with their `$`.
     pub(crate) fn with_channels(&self, rename: impl Fn(&str) -> Option<Term>) -> Self {
-        let map = |label: &Term| match label {
-            Term::Node(kind, arguments)
-                if CHANNEL_STEPS.contains(&kind.as_str()) && !arguments.is_empty() =>
-            {
-                let channel =
-                    rename(&arguments[0].to_string()).unwrap_or_else(|| arguments[0].clone());
-                Term::Node(
-                    kind.clone(),
-                    std::iter::once(channel).chain(arguments[1..].iter().cloned()).collect(),
-                )
-            }
-            _ => label.clone(),
-        };
+        let map = |label| with_channel(label, &rename);
         Renaming { pairs: self.pairs.iter().map(|(new, old)| (map(new), map(old))).collect() }
+    }
+}
+
+/// The same label, with its channel called as `rename` says if it is that of a step on an SLCO channel.
+pub(crate) fn with_channel(label: &Term, rename: impl Fn(&str) -> Option<Term>) -> Term {
+    match label {
+        Term::Node(kind, arguments)
+            if CHANNEL_STEPS.contains(&kind.as_str()) && !arguments.is_empty() =>
+        {
+            let channel = rename(&arguments[0].to_string()).unwrap_or_else(|| arguments[0].clone());
+            Term::Node(
+                kind.clone(),
+                std::iter::once(channel).chain(arguments[1..].iter().cloned()).collect(),
+            )
+        }
+        _ => label.clone(),
     }
 }
 

@@ -1,10 +1,12 @@
 //! A rule system: rules, the laws that link them, and what it adds to a model.
 
+use crate::slco::graph::Taken;
 use crate::{Action, Arrow, Condition, Renaming, Rule, Side};
 use petgraph::unionfind::UnionFind;
 use reglue_base::Location;
 use reglue_lts::Term;
-use reglue_slco::syntax::{Channel, Class};
+use reglue_slco::syntax::{Channel, Class, Name};
+use std::collections::BTreeMap;
 
 /// A rule or an added process, by its index.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -57,6 +59,20 @@ impl Additions {
             && self.channels.is_empty()
             && self.objects.is_empty()
             && self.extensions.is_empty()
+    }
+
+    /// Another name for each added channel that is `written` as one of these channels of a model is called.
+    /// It would otherwise be taken to keep that channel's name, and so its labels.
+    pub(crate) fn apart_from(
+        &self,
+        names: &[String],
+        written: fn(&Name) -> &str,
+    ) -> BTreeMap<String, String> {
+        let added = self.channels.iter().map(|channel| &channel.name);
+        let of_model: Vec<Name> = names.iter().map(Name::new).collect();
+        let mut taken = Taken::of(added.clone().chain(&of_model));
+        let clashes = added.map(written).filter(|added| names.iter().any(|name| name == added));
+        clashes.map(|added| (added.to_owned(), taken.fresh(added).text)).collect()
     }
 }
 
@@ -146,14 +162,10 @@ impl RuleSystem {
 
     /// The same system for these channels alone, one for each that it replaces.
     pub fn for_channels(&self, names: &[String]) -> Self {
-        let chosen = |written: &str| {
-            self.additions
-                .replaced
-                .iter()
-                .zip(names)
-                .find(|(old, _)| old.name.text == written)
-                .map(|(_, name)| name)
-        };
+        let replaced = self.additions.replaced.iter().map(|old| old.name.text.clone());
+        let mut chosen = self.additions.apart_from(names, |added| &added.text);
+        chosen.extend(replaced.zip(names.iter().cloned()));
+        let chosen = |written: &str| chosen.get(written);
         let mut system = self.clone();
         for channel in system.additions.replaced.iter_mut().chain(&mut system.additions.channels) {
             channel.name.text = chosen(&channel.name.text).unwrap_or(&channel.name.text).clone();

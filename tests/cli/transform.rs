@@ -228,6 +228,19 @@ fn a_shared_variable_in_a_message_fails_a7() {
 }
 
 #[test]
+fn a_parameter_may_pick_a_channel_that_has_the_name_of_an_added_one() {
+    let text = std::fs::read_to_string(example("producer_consumer.slco")).unwrap();
+    let answer = json_of(
+        &Folder::with(&[("m.slco", &text.replace("channels c(", "channels ack("))]),
+        &["check", "sync_to_async", "--model", "m.slco", "--set", "channel=ack"],
+    );
+    assert_eq!(
+        (&answer["verdict"], &answer["decided_by"], &answer["stages"][0]["channels"]),
+        (&json!("preserved"), &json!("rules"), &json!(["ack"]))
+    );
+}
+
+#[test]
 fn a_parameter_picks_one_channel() {
     let folder = Folder::with(&[]);
     let words = ["apply", "sync_to_async", &example("rover.slco"), "-o", "out.slco"];

@@ -236,6 +236,37 @@ fn a_label_on_a_channel_that_the_check_knows_by_another_name_is_refused() {
 }
 
 #[test]
+fn a_replaced_channel_that_has_the_name_of_an_added_one() {
+    let rules = "replace channel $old($T) sync from $p.$Out to $q.$In  add channel c($T) sync from $p.$Out to $q.$In
+        rule sender in $p { glue s, t left { s -> t { send M($v) to $Out } } right { s -> t { send M($v) to $Out } } }
+        rule receiver in $q { glue s, t left { s -> t { receive M($x) from $In } } right { s -> t { receive M($x) from $In } } }";
+    let model =
+        slco([&["s -> t { send M(1) to E }"], &["s -> t { receive M(k) from E }"]], SYNCHRONOUS);
+    assert_breaks(rules, &model, "<true*.comm(c, M, 1)>true");
+}
+
+#[test]
+fn a_name_that_the_property_uses_and_the_transformation_takes_away() {
+    let joins = "sequence t { pass join_transitions }";
+    let model = slco([&["s -> t { do a } t -> u { do b }"], &["s -> t { do a }"]], SYNCHRONOUS);
+    let check = |rules: &str, formula: &str| {
+        let (transformation, goal) = (oracle::transformation(rules).unwrap(), goal(formula));
+        let found =
+            for_model(&transformation, &goal, &model, &Settings::default(), &Budget::default());
+        found.map(|found| found.verdict).map_err(|error| error.to_string())
+    };
+    assert_eq!(check(joins, "EF forall m: machines. m@t"), Ok(Verdict::Violated));
+    let deletes = "transformation t { rule r { in s exit u left { s -> t { a } t -> u { b } } right { s -> u { a; b } } } }";
+    for (rules, formula) in [
+        (joins, "EF p.A@t"),
+        (deletes, "AG (p.A@t => !p.A@s)"),
+        ("sequence t { pass remove_unused_variables }", "AG { p.n = 0 }"),
+    ] {
+        assert!(check(rules, formula).unwrap_err().contains("must also make sense"), "{rules}");
+    }
+}
+
+#[test]
 fn a_silent_step_before_a_named_state() {
     let [before, after] = ["s -> t { do a }", "s -> t { do a; true }"]
         .map(|machine| slco([&[machine], &[""]], SYNCHRONOUS));

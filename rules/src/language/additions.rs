@@ -5,13 +5,15 @@ use super::syntax::Part;
 use crate::{Additions, RuleSystem};
 use reglue_base::{Diagnostic, Location};
 use reglue_slco::syntax::{self as slco, Channel, Class, Initial, Name};
+use std::collections::BTreeMap;
 
+/// Returns the added channels that got another name, since a parameter gives theirs to a replaced one.
 pub(super) fn resolve(
     system: &mut RuleSystem,
     parts: &[Part],
     parameters: &Parameters,
     problems: &mut Vec<Diagnostic>,
-) {
+) -> BTreeMap<String, String> {
     let additions = &mut system.additions;
     for part in parts {
         let outcome = match part {
@@ -31,6 +33,7 @@ pub(super) fn resolve(
         };
         problems.extend(outcome.err());
     }
+    let renamed = rename_apart(additions);
     let has_laws = parts.iter().any(|part| matches!(part, Part::Laws(..) | Part::Process { .. }));
     if has_laws && !additions.is_empty() {
         problems.push(system.at.clone().error("a transformation has laws and processes, for networks, or adds to SLCO models; not both"));
@@ -53,6 +56,21 @@ pub(super) fn resolve(
         problems,
     );
     refuse_unknown_names(system, problems);
+    renamed
+}
+
+fn rename_apart(additions: &mut Additions) -> BTreeMap<String, String> {
+    fn written(name: &Name) -> &str {
+        name.at.0.as_ref().map_or(&name.text, Location::text)
+    }
+    let given =
+        additions.replaced.iter().map(|old| &old.name).filter(|name| written(name) != name.text);
+    let given: Vec<String> = given.map(Name::to_string).collect();
+    let renamed = additions.apart_from(&given, written);
+    for Channel { name, .. } in &mut additions.channels {
+        name.text = renamed.get(written(name)).unwrap_or(&name.text).clone();
+    }
+    renamed
 }
 
 fn refuse_repeats<'a>(

@@ -40,7 +40,7 @@ pub(super) fn resolve(
         }
     }
     super::refuse_repeats("a rule or process", members.iter().map(|(name, _)| *name), problems);
-    super::additions::resolve(&mut system, parts, parameters, problems);
+    let renamed = super::additions::resolve(&mut system, parts, parameters, problems);
     let given = crate::slco::bound_by_channels(&system.additions);
     system
         .rules
@@ -60,7 +60,12 @@ pub(super) fn resolve(
                 laws[*side as usize].extend(resolved.flatten());
             }
             Part::StandsFor { new, old } => {
-                let pair = (parameters.term(&new.term), parameters.term(&old.term));
+                let apart = |channel: &str| renamed.get(channel).map(Term::leaf);
+                let whole_channel =
+                    apart(&new.term.to_string()).filter(|_| terms::is_tau(&old.term));
+                let pair = [whole_channel.as_ref().unwrap_or(&new.term), &old.term]
+                    .map(|label| parameters.term(&crate::renaming::with_channel(label, apart)));
+                let pair: (Term, Term) = pair.into();
                 let is_channel = system
                     .additions
                     .channels

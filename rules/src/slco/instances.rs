@@ -68,7 +68,7 @@ pub(super) fn apply_each(
         }
         let naming = Naming::new(&system.additions, &existing, &candidate.given, model);
         let checkpoint = guide.checkpoint();
-        let edits = rewrite(system, &hosts, (&candidate, &naming), model, named, guide, budget)?;
+        let edits = rewrite(system, &hosts, (&candidate, &naming), model, guide, budget)?;
         if let Some(problem) = unreplaced_use(system, &naming, &edits, model) {
             guide.withdraw(checkpoint, &problem.message);
             let matched = edits.iter().map(|edit| edit.rewritten.matches.len()).sum();
@@ -191,7 +191,6 @@ fn rewrite<'a>(
     hosts: &[&'a Host],
     (candidate, naming): (&Candidate, &Naming),
     model: &Model,
-    named: &Named,
     guide: &mut Guide,
     budget: &Budget,
 ) -> Result<Vec<Edit<'a>>> {
@@ -216,12 +215,8 @@ fn rewrite<'a>(
             Scope::of_machines(class).enumerate().filter(|(_, (machine, _))| is_allowed(machine))
         {
             if !edits.iter().any(|edit| edit.object == *object && edit.index == index) {
-                let rewritten = Target { class, machine, scope: &scope, given }.rewrite(
-                    &rules,
-                    |state| named.has_state(object, machine, state),
-                    guide,
-                    budget,
-                )?;
+                let rewritten = Target { class, machine, scope: &scope, given }
+                    .rewrite(&rules, guide, budget)?;
                 edits.extend(rewritten.map(|rewritten| Edit {
                     host,
                     object: object.clone(),

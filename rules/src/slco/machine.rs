@@ -110,11 +110,10 @@ fn stamp(statement: Statement, rule: &Rule, arrow: &Arrow) -> Statement {
 }
 
 impl<'a> Target<'a> {
-    /// `None` if no rule matches. A deleted state stays declared if `keep` says so.
+    /// `None` if no rule matches.
     pub(crate) fn rewrite<'r>(
         self,
         rules: &[(usize, &'r Rule)],
-        keep: impl Fn(&Name) -> bool,
         guide: &mut Guide,
         budget: &Budget,
     ) -> Result<Option<Rewritten<'r>>> {
@@ -180,12 +179,10 @@ impl<'a> Target<'a> {
         placed.sort_by_key(|(position, _)| *position);
         let steps: Vec<Step> = placed.into_iter().map(|(_, step)| step).collect();
 
-        let gone: rustc_hash::FxHashSet<&Name> = (before
-            .lts
-            .states()
-            .filter(|&state| rewriter.deletes(state)))
-        .filter_map(|state| before.names[state as usize].as_ref().filter(|name| !keep(name)))
-        .collect();
+        let gone: rustc_hash::FxHashSet<&Name> =
+            (before.lts.states().filter(|&state| rewriter.deletes(state)))
+                .filter_map(|state| before.names[state as usize].as_ref())
+                .collect();
         machine.states.retain(|state| !gone.contains(state));
         let ranked = ranked(names.len(), &steps);
         install(&mut machine, names, &steps, &mut taken);

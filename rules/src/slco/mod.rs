@@ -25,7 +25,9 @@ use reglue_slco::syntax::{self, Machine, StatementKind};
 use reglue_slco::{Model, Scope};
 use value::Binding;
 
-/// The transformed model, and what applying the rules found. `named` is what a property names in it.
+/// The transformed model, and what applying the rules found.
+///
+/// `named` is what a property names in it. Only the report depends on that, so a check speaks of the model that `apply` writes.
 pub fn apply(
     system: &RuleSystem,
     model: &Model,
@@ -102,9 +104,8 @@ fn rewrite_classes(
         let objects = || objects.get(&class.name).into_iter().flatten().copied();
         for (index, (machine, scope)) in Scope::of_machines(class).enumerate() {
             let scope = &scope;
-            let keep = |state: &_| objects().any(|object| named.has_state(object, machine, state));
             let Some(rewritten) =
-                Target { class, machine, scope, given }.rewrite(&rules, keep, guide, budget)?
+                Target { class, machine, scope, given }.rewrite(&rules, guide, budget)?
             else {
                 continue;
             };

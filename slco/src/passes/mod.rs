@@ -49,20 +49,18 @@ impl Pass {
         }
     }
 
-    /// The transformed tree. Variables that a property names (`p.x`) are `kept`: neither removed nor moved.
-    pub fn apply(self, model: &Model, kept: &[String]) -> syntax::Model {
-        let kept: FxHashSet<&str> =
-            kept.iter().filter_map(|path| path.rsplit('.').next()).collect();
+    /// The transformed tree.
+    pub fn apply(self, model: &Model) -> syntax::Model {
         let mut tree = model.syntax().clone();
         match self {
-            Pass::RemoveUnusedVariables => variables::remove_unused(&mut tree, &kept),
+            Pass::RemoveUnusedVariables => variables::remove_unused(&mut tree),
             Pass::RemoveUnusedChannels => remove_unused_channels(&mut tree),
             Pass::RemoveUnusedClasses => {
                 let used: FxHashSet<&Name> =
                     tree.objects.iter().map(|object| &object.class).collect();
                 tree.classes.retain(|class| used.contains(&class.name));
             }
-            Pass::MakeVariablesLocal => variables::make_local(&mut tree, &kept),
+            Pass::MakeVariablesLocal => variables::make_local(&mut tree),
             Pass::CloneClasses => clone_classes(&mut tree),
             Pass::StringsToIntegers => strings_to_integers(&mut tree, model),
         }

@@ -1,7 +1,7 @@
 //! The passes that remove and move variables.
 
 use crate::Scope;
-use crate::syntax::{Assignment, Class, Model, Name, Statement, StatementKind, Variable};
+use crate::syntax::{Assignment, Class, Model, Name, Statement, StatementKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// A variable of a class: the position of the machine that declares it, if one does, and its name.
@@ -15,11 +15,11 @@ fn keys(scope: &Scope, machine: usize, statement: &Statement) -> Vec<Key> {
     scope.accesses(statement).iter().map(|access| key(scope, machine, access.name)).collect()
 }
 
-pub(super) fn remove_unused(tree: &mut Model, kept: &FxHashSet<&str>) {
+pub(super) fn remove_unused(tree: &mut Model) {
     let mut used_in = FxHashMap::default();
     for class in &mut tree.classes {
         let original = class.clone();
-        let used = used_variables(&original, kept);
+        let used = used_variables(&original);
         class.variables.retain(|variable| used.contains(&(None, variable.name.clone())));
         let scopes = Scope::of_machines(&original).map(|(_, scope)| scope);
         for (number, (machine, scope)) in class.machines.iter_mut().zip(scopes).enumerate() {
@@ -43,15 +43,10 @@ pub(super) fn remove_unused(tree: &mut Model, kept: &FxHashSet<&str>) {
     }
 }
 
-fn used_variables(class: &Class, kept: &FxHashSet<&str>) -> FxHashSet<Key> {
-    let keep = |owner, variables: &[Variable]| -> Vec<Key> {
-        let names = variables.iter().map(|variable| &variable.name);
-        names.filter(|name| kept.contains(&*name.text)).map(|name| (owner, name.clone())).collect()
-    };
-    let mut waiting = keep(None, &class.variables);
+fn used_variables(class: &Class) -> FxHashSet<Key> {
+    let mut waiting = Vec::new();
     let mut computed_from: FxHashMap<Key, Vec<Key>> = FxHashMap::default();
     for (number, (machine, scope)) in Scope::of_machines(class).enumerate() {
-        waiting.extend(keep(Some(number), &machine.variables));
         for statement in machine.statements() {
             let Some((guard, assignments)) = statement.as_composite() else {
                 waiting.extend(keys(&scope, number, statement));
@@ -76,7 +71,7 @@ fn used_variables(class: &Class, kept: &FxHashSet<&str>) -> FxHashSet<Key> {
     used
 }
 
-pub(super) fn make_local(tree: &mut Model, kept: &FxHashSet<&str>) {
+pub(super) fn make_local(tree: &mut Model) {
     // An object can give an initial value only to a variable of its class.
     let initialised: FxHashSet<(&Name, &Name)> = (tree.objects.iter())
         .flat_map(|object| object.initials.iter().map(|(name, _)| (&object.class, name)))
@@ -94,7 +89,7 @@ pub(super) fn make_local(tree: &mut Model, kept: &FxHashSet<&str>) {
         }
         for variable in std::mem::take(&mut class.variables) {
             let name = &variable.name;
-            let stays = kept.contains(&*name.text) || initialised.contains(&(&class.name, name));
+            let stays = initialised.contains(&(&class.name, name));
             match only_user.get(name) {
                 Some(&Some(user)) if !stays => class.machines[user].variables.push(variable),
                 _ => class.variables.push(variable),

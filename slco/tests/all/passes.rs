@@ -26,7 +26,7 @@ fn each_pass_does_its_job_and_is_validated() {
         (Pass::CloneClasses, "other : B(", "other : B_other("),
         (Pass::StringsToIntegers, "String", "Integer word := 1"),
     ] {
-        let after = Model::from_syntax(pass.apply(&before, &[])).unwrap();
+        let after = Model::from_syntax(pass.apply(&before)).unwrap();
         let text = after.syntax().to_string();
         assert!(!text.contains(gone) && text.contains(new), "{pass:?}: {text}");
         let expected = if pass == Pass::StringsToIntegers {
@@ -39,10 +39,9 @@ fn each_pass_does_its_job_and_is_validated() {
 }
 
 #[test]
-fn what_a_property_names_is_kept_and_compared() {
+fn what_a_property_names_is_compared() {
     let before = model(WASTEFUL);
-    let kept =
-        Model::from_syntax(Pass::RemoveUnusedVariables.apply(&before, &["a.log".into()])).unwrap();
+    let kept = Model::from_syntax(Pass::RemoveUnusedChannels.apply(&before)).unwrap();
     let other = model(&WASTEFUL.replace("log + n", "log - n"));
     let likeness = |after: &Model| {
         let [a, b] = [&before, after].map(|each| each.predicate(&place("a.log > 3")).unwrap().expr);
@@ -57,7 +56,7 @@ fn validated_models_are_bisimilar() {
     let (mut validated, mut caught) = (0, 0);
     for_each_seed(400, |rng| {
         let before = random::model(rng);
-        let mut tree = Pass::ALL[rng.usize(..6)].apply(&before, &[]);
+        let mut tree = Pass::ALL[rng.usize(..6)].apply(&before);
         let faulty = rng.bool();
         for statement in tree.classes[0].machines[0].statements_mut().filter(|_| faulty) {
             statement.walk_mut(&mut |part| {

@@ -4,7 +4,6 @@ mod exclusive;
 mod merge;
 mod regroup;
 
-use super::Named;
 use crate::{Pass, Renaming};
 use reglue_base::{Diagnostic, Result};
 use reglue_slco::Model;
@@ -41,17 +40,17 @@ pub(crate) fn validate_call(pass: &Pass) -> std::result::Result<(), Diagnostic> 
     }
 }
 
-/// The rewritten model, and how its labels read in the terms of the old one. What is `named` stays as it is.
-pub fn apply(pass: &Pass, model: &Model, named: &Named) -> Result<(Model, Renaming)> {
+/// The rewritten model, and how its labels read in the terms of the old one.
+pub fn apply(pass: &Pass, model: &Model) -> Result<(Model, Renaming)> {
     let mut renaming = Renaming::default();
     let tree = match reglue_slco::Pass::ALL.into_iter().find(|known| known.name() == pass.at.text())
     {
-        Some(known) => known.apply(model, &named.variables.iter().cloned().collect::<Vec<_>>()),
+        Some(known) => known.apply(model),
         None if pass.at.text() == EXCLUSIVE_CHANNELS => {
             exclusive::apply(model.syntax().clone(), &mut renaming)
         }
         None if pass.at.text() == SPLIT_TRANSITIONS => regroup::split(model.syntax().clone()),
-        None if pass.at.text() == JOIN_TRANSITIONS => regroup::join(model.syntax().clone(), named),
+        None if pass.at.text() == JOIN_TRANSITIONS => regroup::join(model.syntax().clone()),
         None => merge::apply(pass, model.syntax().clone())?,
     };
     Ok((Model::from_syntax(tree)?, renaming))

@@ -1,7 +1,5 @@
 //! Regroups the statements of each machine into transitions, without changing its steps.
 
-use crate::slco::Named;
-use crate::slco::conditions::objects_by_class;
 use crate::slco::graph::{ControlGraph, Taken, install, links};
 use reglue_slco::syntax::{Model, Name};
 use rustc_hash::FxHashSet;
@@ -26,17 +24,12 @@ pub(super) fn split(mut model: Model) -> Model {
 }
 
 /// Takes the name from each state that only leads from one statement to the next.
-pub(super) fn join(mut model: Model, named: &Named) -> Model {
-    let objects = objects_by_class(&model.objects);
+pub(super) fn join(mut model: Model) -> Model {
     for class in &mut model.classes {
-        let objects = objects.get(&class.name).map_or(&[][..], Vec::as_slice);
         for machine in &mut class.machines {
             let ControlGraph { mut names, steps, .. } = ControlGraph::new(&class.name, machine);
             let mut taken = Taken::of(names.iter().flatten());
-            let is_free = |name: &Name| {
-                !machine.finals.contains(name)
-                    && !objects.iter().any(|object| named.has_state(object, machine, name))
-            };
+            let is_free = |name: &Name| !machine.finals.contains(name);
             let joints = links(names.len(), &steps)
                 .into_iter()
                 .zip(&mut names)
