@@ -1,7 +1,7 @@
 //! Transformations that do break a property of a model, each of which only one safeguard keeps from being proved.
 
 use crate::oracle;
-use reglue::check::{Goal, Settings, Verdict, for_edit, for_model};
+use reglue::check::{Goal, Rung, Settings, Verdict, for_edit, for_model};
 use reglue::model::Model;
 use reglue::verify::Properties;
 use reglue::{Budget, Lts, Network, Source};
@@ -235,14 +235,33 @@ fn a_label_on_a_channel_that_the_check_knows_by_another_name_is_refused() {
     );
 }
 
+const NEW_CHANNEL: &str = "replace channel $old($T) sync from $p.$Out to $q.$In  add channel c($T) sync from $p.$Out to $q.$In
+    rule sender in $p { glue s, t left { s -> t { send M($v) to $Out } } right { s -> t { send M($v) to $Out } } }
+    rule receiver in $q { glue s, t left { s -> t { receive M($x) from $In } } right { s -> t { receive M($x) from $In } } }";
+
+#[test]
+fn an_added_channel_that_would_get_the_name_of_a_replaced_one() {
+    let text = format!(
+        "transformation t {{ {NEW_CHANNEL} label comm(c, $m...) stands for comm($old, $m...) }}"
+    );
+    let model = slco(
+        [
+            &["s -> t { send M(1) to E; send M(2) to F }"],
+            &["s -> t { receive M(k) from E; receive M(k) from F }"],
+        ],
+        "d_c(Byte) sync from p.E to q.E  d(Byte) sync from p.F to q.F",
+    );
+    let (transformation, goal) =
+        (oracle::transformation(&text).unwrap(), goal("<true*.comm(d, M, 2)>true"));
+    let judged = oracle::judge(&transformation, &goal, &model, &Default::default());
+    assert_eq!(judged, Ok(oracle::Judged::Decided(Rung::Rules)));
+}
+
 #[test]
 fn a_replaced_channel_that_has_the_name_of_an_added_one() {
-    let rules = "replace channel $old($T) sync from $p.$Out to $q.$In  add channel c($T) sync from $p.$Out to $q.$In
-        rule sender in $p { glue s, t left { s -> t { send M($v) to $Out } } right { s -> t { send M($v) to $Out } } }
-        rule receiver in $q { glue s, t left { s -> t { receive M($x) from $In } } right { s -> t { receive M($x) from $In } } }";
     let model =
         slco([&["s -> t { send M(1) to E }"], &["s -> t { receive M(k) from E }"]], SYNCHRONOUS);
-    assert_breaks(rules, &model, "<true*.comm(c, M, 1)>true");
+    assert_breaks(NEW_CHANNEL, &model, "<true*.comm(c, M, 1)>true");
 }
 
 #[test]

@@ -57,15 +57,18 @@ pub(super) struct Naming {
 
 impl Naming {
     /// `given` binds the replaced channels, and each of the `existing` objects.
+    /// No channel gets the name of one that is `gone`, since its labels would be read as that one's.
     pub(super) fn new(
         additions: &Additions,
         existing: &[Name],
         given: &Binding,
         model: &Model,
+        gone: &[Name],
     ) -> Self {
         let mut naming =
             Naming { objects: BTreeMap::new(), gains: BTreeMap::new(), channels: BTreeMap::new() };
-        let mut channels = Taken::of(model.channels.iter().map(|channel| &channel.name));
+        let mut channels =
+            Taken::of(model.channels.iter().map(|channel| &channel.name).chain(gone));
         for channel in additions.replaced.iter().chain(&additions.channels) {
             let is_old = additions.replaced.iter().any(|old| old.name == channel.name);
             let name = given

@@ -66,7 +66,7 @@ pub(super) fn apply_each(
         if candidate.channels.iter().any(|channel| gone.contains(channel)) {
             continue;
         }
-        let naming = Naming::new(&system.additions, &existing, &candidate.given, model);
+        let naming = Naming::new(&system.additions, &existing, &candidate.given, model, &gone);
         let checkpoint = guide.checkpoint();
         let edits = rewrite(system, &hosts, (&candidate, &naming), model, guide, budget)?;
         if let Some(problem) = unreplaced_use(system, &naming, &edits, model) {
