@@ -1,9 +1,12 @@
 //! The languages that people write in.
 
+use crate::model::Format;
 use reglue_base::outline::Outline;
 use reglue_base::{Diagnostic, Source};
 use reglue_slco::syntax::Dialect;
 use std::path::Path;
+
+const MODEL: &str = "a model";
 
 /// The language of a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,6 +46,25 @@ impl Language {
     /// The language that a file's name stands for.
     pub fn of(path: &Path) -> Option<Self> {
         Self::named(path.extension()?.to_str()?)
+    }
+
+    /// Reads a file in this language, unless its name says that it holds something else.
+    pub fn read(self, path: &Path) -> reglue_base::Result<Source> {
+        let named = Language::of(path).map(Language::content).or(Format::of(path).map(|_| MODEL));
+        let Some(other) = named.filter(|&named| named != self.content()) else {
+            return Source::read(path);
+        };
+        let message =
+            format!("expected {} here, but {} holds {other}", self.content(), path.display());
+        Err(Diagnostic::error(message).help("`--help` shows where each file goes").into())
+    }
+
+    fn content(self) -> &'static str {
+        match self {
+            Language::Rules => "rules",
+            Language::Slco(_) => MODEL,
+            Language::Properties => "properties",
+        }
     }
 
     /// The first language that reads all of a text, or else the most of it.

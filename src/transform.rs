@@ -17,6 +17,7 @@ pub use reglue_rules::{
     Condition, Guide, Library, Pick, Report, RuleSystem, Settings, Stage, Transformation,
 };
 
+use crate::language::Language;
 use crate::model::{Model, Origin};
 use reglue_base::{Budget, Diagnostic, Result, Source};
 use reglue_explore::{Options, Program};
@@ -37,7 +38,7 @@ pub fn read(path: &Path) -> Result<Library> {
         || path.extension().is_some()
         || path.components().count() > 1
     {
-        return parse(&Source::read(path)?);
+        return parse(&Language::Rules.read(path)?);
     }
     built_in(&path.to_string_lossy())
 }

@@ -18,6 +18,7 @@ mod relate;
 mod signals;
 mod suite;
 mod transform;
+mod usage;
 mod verify;
 mod watch;
 
@@ -90,7 +91,8 @@ impl Command {
 pub(crate) fn run() -> ExitCode {
     allocator::give_back_large_blocks();
     options::widen_stacks();
-    let Arguments { command, common } = Arguments::parse();
+    let Arguments { command, common } =
+        Arguments::try_parse().unwrap_or_else(|error| usage::with_tip(error).exit());
     let budget = common.budget();
     output::choose(common.format);
     let started = watch::start(budget.clone()).and_then(|()| common.start_threads());

@@ -3,6 +3,7 @@
 use super::explore::Search;
 use super::model::ModelFile;
 use super::output::{self, Answer};
+use reglue::language::Language;
 use reglue::trace::{Diagram, Run, Simulation, Step};
 use reglue::verify::{self, Properties, Settings};
 use reglue::{Budget, Diagnostic, Result, Source};
@@ -67,7 +68,20 @@ impl PropertyOption {
     /// Reads the properties, and prints their warnings.
     pub(super) fn read(&self) -> Result<Option<Properties>> {
         let source = match (&self.property, &self.formula) {
-            (Some(path), _) => Source::read(path)?,
+            (Some(path), _) if path.extension().is_none() && !path.exists() && path != "-" => {
+                let problem = Diagnostic::error(format!("there is no file {}", path.display()));
+                return Err(problem
+                    .help("`--property` takes a file, and `--formula` the property itself")
+                    .into());
+            }
+            (Some(path), _) => Language::Properties.read(path)?,
+            (None, Some(text))
+                if Language::of(text.as_ref()) == Some(Language::Properties)
+                    && Path::new(text).is_file() =>
+            {
+                let problem = Diagnostic::error(format!("{text} is a file, not a formula"));
+                return Err(problem.help(format!("write `--property {text}`")).into());
+            }
             (None, Some(text)) => Source::new("--formula", text),
             (None, None) => return Ok(None),
         };

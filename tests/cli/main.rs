@@ -23,4 +23,5 @@ mod steps;
 mod support;
 mod transform;
 mod traps;
+mod usage;
 mod verify;

@@ -151,7 +151,12 @@ fn stray(source: &Source, start: usize) -> Diagnostic {
         "{" => place.error("this `{` is not closed"),
         "/" | "#" => place.error("unexpected character").help("a comment starts with `%`"),
         "&" => place.error("unexpected `&`").help("conjunction is `&&`"),
-        "-" => place.error("unexpected `-`").help("implication is `=>`"),
+        "-" if source.text()[start..].starts_with("->") => {
+            place.error("unexpected `-`").help("implication is `=>`")
+        }
+        "-" => place
+            .error("unexpected `-`")
+            .help("a name has `_` between its words, and arithmetic stands in braces"),
         other => place.error(format!("unexpected `{}`", other.escape_debug())),
     }
 }

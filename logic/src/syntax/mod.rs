@@ -140,8 +140,21 @@ pub(crate) fn parse(source: &Source, span: Span) -> Result<File, Diagnostic> {
     let mut builder = Builder { source, warnings: Vec::new() };
     let items = grammar::ItemsParser::new()
         .parse(&mut builder, tokens.into_iter().map(Ok))
-        .map_err(|error| Diagnostic::syntax(source, error))?;
+        .map_err(|error| syntax_error(source, error))?;
     Ok(File { source: source.clone(), items, warnings: builder.warnings })
+}
+
+/// With a hint for what those who come from other notations write.
+fn syntax_error(source: &Source, error: ParseError<usize, Token, Diagnostic>) -> Diagnostic {
+    let ParseError::UnrecognizedToken { token: (start, _, end), .. } = error else {
+        return Diagnostic::syntax(source, error);
+    };
+    let (problem, text) = (Diagnostic::syntax(source, error), source.text());
+    match (text[..start].trim_end().chars().next_back(), &text[start..end]) {
+(Some('['), "]") | (Some('<'), ">") => problem.help("a modality holds actions, as in `[a]f`; \"always\" is `AG f`, and \"eventually\" is `AF f`"),
+(Some(last), "<" | ">" | "=") if last.is_alphanumeric() => problem.help("a condition on variables stands in braces: `{ p.x < 3 }`"),
+_ => problem,
+}
 }
 
 type Built<T = Expr> = Result<T, ParseError<usize, Token, Diagnostic>>;
