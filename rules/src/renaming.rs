@@ -14,6 +14,11 @@ pub struct Renaming {
 }
 
 impl Renaming {
+    /// The new labels that can be actions of an SLCO model, rather than steps on its channels.
+    pub(crate) fn actions(&self) -> impl Iterator<Item = &Term> {
+        self.pairs.iter().map(|(new, _)| new).filter(|new| terms::arguments(new).is_empty())
+    }
+
     /// The label that `label` stands for; `None` if that depends on the values of its metavariables.
     pub(crate) fn read(&self, label: &Term) -> Option<Term> {
         for (new, old) in &self.pairs {

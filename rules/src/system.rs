@@ -193,7 +193,8 @@ impl RuleSystem {
             crate::network::needs_slco(self).is_none(),
         );
         let has_partners = self.left_laws.iter().any(|law| law.participants.len() > 1);
-        let renames_actions = self.additions.is_empty() && !self.renaming.pairs.is_empty();
+        let renames_actions = self.renaming.actions().next().is_some()
+            || self.additions.is_empty() && !self.renaming.pairs.is_empty();
         [
             (
                 Condition::A1,

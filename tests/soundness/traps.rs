@@ -1,7 +1,7 @@
 //! Transformations that do break a property of a model, each of which only one safeguard keeps from being proved.
 
 use crate::oracle;
-use reglue::check::{Goal, Rung, Settings, Verdict, for_edit, for_model};
+use reglue::check::{Goal, Rung, Settings, Verdict, for_all_models, for_edit, for_model};
 use reglue::model::Model;
 use reglue::verify::Properties;
 use reglue::{Budget, Lts, Network, Source};
@@ -255,6 +255,45 @@ fn an_added_channel_that_would_get_the_name_of_a_replaced_one() {
         (oracle::transformation(&text).unwrap(), goal("<true*.comm(d, M, 2)>true"));
     let judged = oracle::judge(&transformation, &goal, &model, &Default::default());
     assert_eq!(judged, Ok(oracle::Judged::Decided(Rung::Rules)));
+}
+
+const RENAMES_AN_ACTION: &str = "label z stands for a
+    rule sender in $p { glue s, t left { s -> t { send M($v) to $Out } } right { s -> t { send M($v) to $Out } } }
+    rule renames in $p { glue s, t left { s -> t { a } } right { s -> t { z } } }";
+
+#[test]
+fn an_action_that_one_instance_makes_and_the_next_one_matches() {
+    let drops = "rule drops in $p { glue s, t left { s -> t { z } } right { s -> t { } } }";
+    let model = slco(
+        [
+            &["s -> t { send M(1) to E; send M(2) to F; do a }"],
+            &["s -> t { receive M(k) from E; receive M(k) from F }"],
+        ],
+        "c(Byte) sync from p.E to q.E  d(Byte) sync from p.F to q.F",
+    );
+    assert_breaks(
+        &around_the_channel(&format!("{RENAMES_AN_ACTION} {drops}")),
+        &model,
+        "<true*.a>true",
+    );
+}
+
+#[test]
+fn a_verdict_for_all_models_asks_that_a_renamed_action_is_new() {
+    for (rules, asks) in
+        [(around_the_channel(RENAMES_AN_ACTION), true), (ACKNOWLEDGE.into(), false)]
+    {
+        let (transformation, goal) = (
+            oracle::transformation(&format!("transformation t {{ {rules} }}")).unwrap(),
+            goal(NEVER_A),
+        );
+        let found = for_all_models(&transformation, &goal, &Budget::default()).unwrap();
+        assert_eq!(
+            (found.verdict, found.to_string().contains("A3")),
+            (Verdict::Preserved, asks),
+            "{found}"
+        );
+    }
 }
 
 #[test]

@@ -22,9 +22,9 @@ use super::meaning::Vocabulary;
 use super::normal::{self, Does, Effort};
 use super::{Built, Halt, Outcome};
 use crate::slco::is_system_statement;
-use crate::{Mark, Observer, RuleSystem, Seen, Side};
+use crate::{Action, Mark, Observer, RuleSystem, Seen, Side, terms};
 use model::Harness;
-use reglue_base::Budget;
+use reglue_base::{Budget, Diagnostic};
 use reglue_lts::Relation;
 use reglue_slco::syntax::ChannelKind;
 
@@ -38,6 +38,7 @@ pub(super) fn build(
     notes: &mut Notebook,
     budget: &Budget,
 ) -> Result<Built, Halt> {
+    refuse_matching_new_labels(system)?;
     let patterns: Vec<_> = (system.rules.iter())
         .map(|rule| {
             normal::patterns(
@@ -98,6 +99,17 @@ pub(super) fn build(
         relation,
         glue_cycles,
     })
+}
+
+/// Instances are applied one after the other, so a later one could match an action that an earlier one made.
+/// The left side would be read as if that stood for itself.
+fn refuse_matching_new_labels(system: &RuleSystem) -> Result<(), Diagnostic> {
+    let is_new = |label| system.renaming.actions().any(|new| terms::may_meet(new, label));
+    let mut left = system.rules.iter().flat_map(|rule| &rule.left);
+    match left.find(|arrow| matches!(&arrow.action, Action::Label(label) if is_new(label))) {
+Some(arrow) => Err(arrow.at.clone().warning("this can match an action that stands for another, once the transformation has made one")),
+None => Ok(()),
+}
 }
 
 fn find_glue_cycles(
