@@ -24,15 +24,24 @@ impl Renaming {
                 Term::Node(_, arguments) => arguments.iter().all(|argument| holes(argument, found)),
             }
         }
+        fn has_lists_last(term: &Term) -> bool {
+            let Term::Node(_, arguments) = term else { return true };
+            !arguments.iter().rev().skip(1).any(is_rest) && arguments.iter().all(has_lists_last)
+        }
+        let is_one_action =
+            |term: &Term| has_lists_last(term) && Term::parse_bag(&term.to_string()).len() == 1;
         let (mut new, mut old) = (Vec::new(), Vec::new());
         let is_flat = |argument: &Term| matches!(argument, Term::Hole(_)) || !argument.has_holes();
         let readable = matches!(self.new, Term::Node(..))
             && matches!(&self.old, Term::Node(_, arguments) if arguments.iter().all(is_flat))
+            && is_one_action(&self.new)
+            && is_one_action(&self.old)
             && holes(&self.new, &mut new)
             && holes(&self.old, &mut old)
             && old.iter().all(|hole| new.contains(hole));
         let refusal = || {
             Diagnostic::error(format!("a property cannot read `{}` as `{}`", self.new, self.old))
+                .help("each must be one action, in which no metavariable recurs and a list comes last")
         };
         readable.then_some(()).ok_or_else(refusal)
     }

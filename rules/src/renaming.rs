@@ -19,6 +19,11 @@ impl Renaming {
         self.pairs.iter().map(|(new, _)| new).filter(|new| terms::arguments(new).is_empty())
     }
 
+    /// The first of [`Renaming::actions`] that stands for another label in `other`.
+    pub(crate) fn first_action_read_otherwise(&self, other: &Renaming) -> Option<&Term> {
+        self.actions().find(|action| self.read(action) != other.read(action))
+    }
+
     /// The label that `label` stands for; `None` if that depends on the values of its metavariables.
     pub(crate) fn read(&self, label: &Term) -> Option<Term> {
         for (new, old) in &self.pairs {

@@ -34,10 +34,10 @@ impl Condition {
                 "no synchronous send or receive that competes by priority has its other end in a changed machine"
             }
             Condition::A6 => {
-                "the property names no control state in a match and no variable that a rule takes for local, and ranges over no added machine"
+                "no control state in a match is final or named by the property, which names no variable that a rule takes for local and ranges over no added machine (given final states, `ended` and `deadlock_free` range over all)"
             }
             Condition::A7 => {
-                "each end of a replaced or added channel is one machine, which passes only its own variables, without errors"
+                "each end of a replaced or added channel is one machine, which passes only its own variables, none that the property names, without errors"
             }
         }
     }

@@ -25,7 +25,7 @@ pub(crate) fn arguments(term: &Term) -> &[Term] {
     }
 }
 
-/// The name of a metavariable that stands for all remaining arguments.
+/// The name of a metavariable that stands for a list of arguments.
 fn list_hole(term: &Term) -> Option<&str> {
     match term {
         Term::Hole(name) if name.ends_with("...") => Some(name),
@@ -40,20 +40,30 @@ pub(crate) fn bind(pattern: &Term, subject: &Term, values: &mut Values) -> bool 
             values.entry(name.clone()).or_insert_with(|| subject.clone()) == subject
         }
         (Term::Node(name, wanted), Term::Node(found, given)) if name == found => {
-            let rest = wanted.last().filter(|last| list_hole(last).is_some());
-            let fixed = wanted.len() - usize::from(rest.is_some());
-            let Some((first, others)) = given.split_at_checked(fixed) else { return false };
-            wanted
-                .iter()
-                .zip(first)
-                .all(|(wanted, given)| list_hole(given).is_none() && bind(wanted, given, values))
-                && match rest {
-                    Some(rest) => bind(rest, &Term::Node(String::new(), others.to_vec()), values),
-                    None => others.is_empty(),
-                }
+            let Some(start) = wanted.iter().position(|argument| list_hole(argument).is_some())
+            else {
+                return bind_each(wanted, given, values);
+            };
+            let Some(length) = (given.len() + 1).checked_sub(wanted.len()) else { return false };
+            let end = start + length;
+            bind_each(&wanted[..start], &given[..start], values)
+                && bind_each(&wanted[start + 1..], &given[end..], values)
+                && bind(
+                    &wanted[start],
+                    &Term::Node(String::new(), given[start..end].to_vec()),
+                    values,
+                )
         }
         _ => false,
     }
+}
+
+/// Pairs off single arguments. A list is none, so a pattern with two lists matches nothing.
+fn bind_each(wanted: &[Term], given: &[Term], values: &mut Values) -> bool {
+    wanted.len() == given.len()
+        && wanted.iter().zip(given).all(|(wanted, given)| {
+            list_hole(wanted).or(list_hole(given)).is_none() && bind(wanted, given, values)
+        })
 }
 
 pub(crate) fn is_instance(pattern: &Term, subject: &Term) -> bool {
@@ -164,6 +174,20 @@ pub(crate) mod tests {
         assert!(bind(&pattern("a(c, $rest...)"), &pattern("a(c, M, 1)"), &mut values));
         assert_eq!(substitute(&pattern("b($rest..., 0)"), &values), pattern("b(M, 1, 0)"));
         assert!(!is_instance(&pattern("a($one)"), &pattern("a($many...)")));
+    }
+
+    #[test]
+    fn a_list_can_stand_before_other_arguments() {
+        let with_last = pattern("a($first..., 1)");
+        for label in ["a(1)", "a(5, 1)", "a(f(5), 6, 1)", "a($some..., 6, 1)"].map(pattern) {
+            let mut values = Values::new();
+            assert!(bind(&with_last, &label, &mut values), "{label}");
+            assert_eq!(substitute(&with_last, &values), label);
+        }
+        for label in ["a", "a(1, 5)", "a(1, $more...)"] {
+            assert!(!is_instance(&with_last, &pattern(label)), "{label}");
+        }
+        assert!(!is_instance(&pattern("a($x..., $y...)"), &pattern("a(1, 2)")));
     }
 
     #[test]

@@ -8,6 +8,7 @@ mod oracle;
 mod plant;
 mod print;
 mod random_rules;
+mod spellings;
 mod traps;
 mod trials;
 

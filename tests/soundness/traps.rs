@@ -7,13 +7,13 @@ use reglue::verify::Properties;
 use reglue::{Budget, Lts, Network, Source};
 use reglue_lts::{Law, Process};
 
-fn goal(formula: &str) -> Goal {
+pub(crate) fn goal(formula: &str) -> Goal {
     Goal::Properties(Properties::parse_text(formula).unwrap())
 }
 
 /// Rules called `r0` and `r1` apply to the first and the second process of a network.
 #[track_caller]
-fn assert_breaks(rules: &str, model: &Model, formula: &str) {
+pub(crate) fn assert_breaks(rules: &str, model: &Model, formula: &str) {
     let text = format!("transformation t {{ {rules} }}");
     let (transformation, goal) = (oracle::transformation(&text).unwrap(), goal(formula));
     let mut settings = Settings::default();
@@ -41,7 +41,7 @@ fn network(processes: [&[(u32, &str, u32)]; 2], laws: &[(&str, &str)]) -> Model 
 
 /// Objects `p` and `q`, each with a variable `n` and a port `E`, and with these machines. A machine is its transitions
 /// over the states `s`, `t` and `u`; it has a variable `k`, and ends in `done`.
-fn slco(machines: [&[&str]; 2], channel: &str) -> Model {
+pub(crate) fn slco(machines: [&[&str]; 2], channel: &str) -> Model {
     let [p, q] = machines.map(|machines| {
         let each = machines.iter().zip('A'..).map(|(transitions, name)| {
             let end = if transitions.contains("done") { "final done" } else { "" };
@@ -55,7 +55,7 @@ fn slco(machines: [&[&str]; 2], channel: &str) -> Model {
     reglue_slco::Model::parse(&Source::new("trap.slco", &text)).unwrap().into()
 }
 
-const SYNCHRONOUS: &str = "c(Byte) sync from p.E to q.E";
+pub(crate) const SYNCHRONOUS: &str = "c(Byte) sync from p.E to q.E";
 const NEVER_A: &str = "[true*.a]false";
 
 const PAD: &str = "rule r { glue s, t left { s -> t { b } } right { s -> t { b; true } } }";

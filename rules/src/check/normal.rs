@@ -256,9 +256,11 @@ impl<'a> Facts<'a> {
         let declared = |a: &Action, b: &Action| {
             self.stated(Question::Independent).any(|pair| pair == [a.to_string(), b.to_string()])
         };
-        self.unnoticed(a).is_some()
-            && self.unnoticed(b).is_some()
-            && (declared(a, b) || declared(b, a))
+        // A condition is proved of metavariables, not of a text that happens to spell a statement.
+        let is_movable = |action: &Action| {
+            matches!(action, Action::Opaque(_)) && self.unnoticed(action).is_some()
+        };
+        is_movable(a) && is_movable(b) && (declared(a, b) || declared(b, a))
     }
 
     /// An unnoticed step that is the only way on can be taken at once, as part of the step before it.

@@ -175,11 +175,16 @@ fn condition(
     {
         return Err(nested.at.clone().error("a condition is about metavariables and variables"));
     }
-    let arguments = written
+    let arguments: Vec<String> = written
         .arguments
         .iter()
         .map(|argument| parameters.term(&argument.term).to_string())
         .collect();
+    // The result would otherwise replace the model's variable of that name throughout the right pattern.
+    if question == Question::Simplified && !arguments[1].starts_with('$') {
+        let result = written.arguments[1].at.clone();
+        return Err(result.error("`simplified` gives its result to a metavariable"));
+    }
     Ok(SideCondition { question, negated: written.negated, arguments, at: written.at.clone() })
 }
 

@@ -100,7 +100,12 @@ pub(super) fn apply_each(
             .renaming
             .with_channels(|channel| Some(Term::leaf(&naming.channels.get(channel)?.text)));
         let signals: Vec<Term> = signals.iter().map(|signal| Term::leaf(&signal.text)).collect();
-        report.renaming.pairs.extend(renaming.with_signals(&signals).pairs);
+        let spelt_out = renaming.with_signals(&signals);
+        report.renaming.pairs.extend(spelt_out.pairs.iter().cloned());
+        if let Some(action) = spelt_out.first_action_read_otherwise(&report.renaming) {
+            let message = format!("`{action}` already stands for a step on another channel");
+            report.violate(Condition::A3, system.at.clone().warning(message));
+        }
         if !renaming.pairs.is_empty() {
             report
                 .renaming

@@ -25,7 +25,7 @@ use crate::slco::is_system_statement;
 use crate::{Action, Mark, Observer, RuleSystem, Seen, Side, terms};
 use model::Harness;
 use reglue_base::{Budget, Diagnostic};
-use reglue_lts::Relation;
+use reglue_lts::{Relation, Term};
 use reglue_slco::syntax::ChannelKind;
 
 /// Each message that the left side can hold takes a token of its own.
@@ -39,6 +39,7 @@ pub(super) fn build(
     budget: &Budget,
 ) -> Result<Built, Halt> {
     refuse_matching_new_labels(system)?;
+    refuse_actions_with_several_meanings(system)?;
     let patterns: Vec<_> = (system.rules.iter())
         .map(|rule| {
             normal::patterns(
@@ -106,10 +107,22 @@ pub(super) fn build(
 fn refuse_matching_new_labels(system: &RuleSystem) -> Result<(), Diagnostic> {
     let is_new = |label| system.renaming.actions().any(|new| terms::may_meet(new, label));
     let mut left = system.rules.iter().flat_map(|rule| &rule.left);
-    match left.find(|arrow| matches!(&arrow.action, Action::Label(label) if is_new(label))) {
-Some(arrow) => Err(arrow.at.clone().warning("this can match an action that stands for another, once the transformation has made one")),
-None => Ok(()),
+    let reason =
+        "this can match an action that stands for another, once the transformation has made one";
+    left.find(|arrow| matches!(&arrow.action, Action::Label(label) if is_new(label)))
+        .map_or(Ok(()), |arrow| Err(arrow.at.clone().warning(reason)))
 }
+
+/// An action keeps its name in every instance, so it cannot stand for a step on a channel that each has of its own.
+fn refuse_actions_with_several_meanings(system: &RuleSystem) -> Result<(), Diagnostic> {
+    let unnamed = search::unnamed_channels(system);
+    let in_general =
+        system.renaming.with_channels(|name| unnamed.contains(&name).then(|| Term::leaf("")));
+    let Some(action) = system.renaming.first_action_read_otherwise(&in_general) else {
+        return Ok(());
+    };
+    let reason = format!("`{action}` would stand for another label each time that this is applied");
+    Err(system.at.clone().warning(reason))
 }
 
 fn find_glue_cycles(

@@ -23,18 +23,18 @@ pub(super) struct Reader<'a> {
     unnamed: Vec<&'a str>,
 }
 
+/// The channels whose names only a model fixes.
+pub(super) fn unnamed_channels(system: &RuleSystem) -> Vec<&str> {
+    let (replaced, added) = (&system.additions.replaced, &system.additions.channels);
+    let is_fixed =
+        |name: &&str| !name.starts_with('$') && replaced.iter().any(|old| old.name.text == *name);
+    let names = replaced.iter().chain(added).map(|channel| channel.name.text.as_str());
+    names.filter(|name| !is_fixed(name)).collect()
+}
+
 impl<'a> Reader<'a> {
     pub(super) fn new(system: &'a RuleSystem, side: Side, observer: &'a Observer) -> Self {
-        let (replaced, added) = (&system.additions.replaced, &system.additions.channels);
-        let is_fixed = |name: &&str| {
-            !name.starts_with('$') && replaced.iter().any(|old| old.name.text == *name)
-        };
-        let unnamed = replaced
-            .iter()
-            .chain(added)
-            .map(|channel| channel.name.text.as_str())
-            .filter(|name| !is_fixed(name))
-            .collect();
+        let unnamed = unnamed_channels(system);
         let mut reader = Reader { observer, renaming: Renaming::default(), unnamed };
         if side == Side::Right {
             reader.renaming = system
