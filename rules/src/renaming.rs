@@ -2,7 +2,10 @@
 
 use crate::terms::{self, Values};
 use crate::{Condition, Report, RuleSystem};
-use reglue_lts::Term;
+use reglue_lts::{Labels, Term};
+use reglue_slco::syntax::{ChannelKind, Model};
+use rustc_hash::FxHashMap;
+use std::collections::BTreeSet;
 
 const CHANNEL_STEPS: [&str; 3] = ["send", "receive", "comm"];
 
@@ -14,6 +17,35 @@ pub struct Renaming {
 }
 
 impl Renaming {
+    /// Calls silent each kind of step that these channels do not have in `model`, which keeps it out of a renamed property.
+    ///
+    /// That is true of this model alone: a later stage may bring such a step back.
+    pub fn of_extinct_steps(channels: &BTreeSet<&str>, model: &Model) -> Self {
+        let kinds: FxHashMap<&str, ChannelKind> =
+            model.channels.iter().map(|channel| (&*channel.name.text, channel.kind)).collect();
+        let extinct = channels.iter().flat_map(|&channel| {
+            let [send, receive, comm] = labels_on(Term::leaf(channel));
+            match kinds.get(channel) {
+                Some(ChannelKind::Synchronous) => vec![send, receive],
+                Some(ChannelKind::Buffered { .. }) => vec![comm],
+                None => vec![send, receive, comm],
+            }
+        });
+        Renaming { pairs: extinct.map(|label| (label, Term::leaf(Labels::TAU))).collect() }
+    }
+
+    /// Without the pairs for kinds of step that these channels lack in `model`, which would catch those of a later stage.
+    pub(crate) fn without_extinct_steps(
+        mut self,
+        channels: &BTreeSet<&str>,
+        model: &Model,
+    ) -> Self {
+        let extinct = Self::of_extinct_steps(channels, model).pairs;
+        self.pairs
+            .retain(|(new, _)| !extinct.iter().any(|(step, _)| terms::is_instance(step, new)));
+        self
+    }
+
     /// The new labels that can be actions of an SLCO model, rather than steps on its channels.
     pub(crate) fn actions(&self) -> impl Iterator<Item = &Term> {
         self.pairs.iter().map(|(new, _)| new).filter(|new| terms::arguments(new).is_empty())

@@ -105,6 +105,12 @@ pub fn for_model<'a>(
         result.stages.push(StageCheck { report: Some(report), ..found });
         (current, observer, bound) = (Cow::Owned(next), next_observer, next_bound);
     }
+    let reports = result.stages.iter().flat_map(|stage| &stage.report);
+    let renaming = reports.filter(|report| !report.renaming.pairs.is_empty());
+    let replaced = renaming.flat_map(|report| report.channels.iter().flatten());
+    let replaced = replaced.map(String::as_str).collect();
+    renamings
+        .extend(current.as_slco().map(|last| Renaming::of_extinct_steps(&replaced, last.syntax())));
     let rung =
         result.stages.iter().map(|stage| stage.settled_by.unwrap_or(Rung::Reverification)).max();
     result.conclude(rung.unwrap_or(Rung::Rules), [model, &current], &renamings, settings, budget)

@@ -3,7 +3,7 @@
 use crate::oracle::{self, Judged};
 use crate::traps::{SYNCHRONOUS, assert_breaks, goal, slco};
 use reglue::Lts;
-use reglue::check::{Rung, for_model};
+use reglue::check::{Rung, Verdict, for_model};
 use reglue::model::Model;
 use reglue::transform::Transformation;
 
@@ -69,6 +69,22 @@ fn an_action_that_stands_for_a_step_on_each_replaced_channel() {
         judge(rules, &slco(machines, SYNCHRONOUS), on_both),
         Ok(Judged::Decided(Rung::Rules))
     );
+}
+
+#[test]
+fn a_kind_of_step_that_one_stage_ends_and_the_next_brings_back() {
+    let rules = "sequence t { apply sync_to_async  apply back }
+        transformation back {
+          replace channel $c(Byte) async lossless from $p.$Out to $q.$In  add channel $c(Byte) sync from $p.$Out to $q.$In
+          rule sender in $p { glue s, t left { s -> t { send M(1) to $Out } } right { s -> t { send M(7) to $Out } } }
+          rule receiver in $q { glue s, t left { s -> t { receive M($x) from $In } }
+                                right { s -> t { receive M($x) from $In } } } }";
+    let model =
+        slco([&["s -> t { send M(1) to E }"], &["s -> t { receive M(k) from E }"]], SYNCHRONOUS);
+    let (rules, goal) =
+        (oracle::transformation(rules).unwrap(), goal("[true*.comm(c, M, 7)]false"));
+    let found = for_model(&rules, &goal, &model, &Default::default(), &Default::default()).unwrap();
+    assert_eq!(found.verdict, Verdict::Violated, "{found}");
 }
 
 #[test]

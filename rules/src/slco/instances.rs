@@ -8,9 +8,9 @@ use super::machine::{Rewritten, Target};
 use super::value::{Binding, Value};
 use crate::{Action, Condition, Guide, Host, Report, Rule, RuleSystem};
 use reglue_base::{Budget, Diagnostic, Limit, Result, Severity};
-use reglue_lts::{Labels, Term};
+use reglue_lts::Term;
 use reglue_slco::Scope;
-use reglue_slco::syntax::{ChannelKind, Class, Machine, Model, Name};
+use reglue_slco::syntax::{Class, Machine, Model, Name};
 
 const MAX_CANDIDATES: usize = 100_000;
 
@@ -100,17 +100,12 @@ pub(super) fn apply_each(
             .renaming
             .with_channels(|channel| Some(Term::leaf(&naming.channels.get(channel)?.text)));
         let signals: Vec<Term> = signals.iter().map(|signal| Term::leaf(&signal.text)).collect();
-        let spelt_out = renaming.with_signals(&signals);
+        let channels = naming.channels.values().map(|name| name.text.as_str()).collect();
+        let spelt_out = renaming.with_signals(&signals).without_extinct_steps(&channels, model);
         report.renaming.pairs.extend(spelt_out.pairs.iter().cloned());
         if let Some(action) = spelt_out.first_action_read_otherwise(&report.renaming) {
             let message = format!("`{action}` already stands for a step on another channel");
             report.violate(Condition::A3, system.at.clone().warning(message));
-        }
-        if !renaming.pairs.is_empty() {
-            report
-                .renaming
-                .pairs
-                .extend(candidate.channels.iter().flat_map(|name| extinct_labels(name, model)));
         }
         report.channels.push(candidate.channels.iter().map(Name::to_string).collect());
         gone.extend(candidate.channels);
@@ -339,15 +334,4 @@ fn signals(edits: &[Edit]) -> Vec<Name> {
         }
     }
     signals
-}
-
-/// The kinds of step that a replaced channel no longer has. Calling them silent keeps them out of a renamed property.
-fn extinct_labels(channel: &Name, model: &Model) -> Vec<(Term, Term)> {
-    let [send, receive, comm] = crate::renaming::labels_on(Term::leaf(&channel.text));
-    let extinct = match model.channels.iter().find(|new| new.name == *channel).map(|new| new.kind) {
-        Some(ChannelKind::Synchronous) => vec![send, receive],
-        Some(ChannelKind::Buffered { .. }) => vec![comm],
-        None => vec![send, receive, comm],
-    };
-    extinct.into_iter().map(|label| (label, Term::leaf(Labels::TAU))).collect()
 }
