@@ -181,7 +181,9 @@ impl<'a> Ranges<'a> {
 /// An array that is most of a wide state, such as a puzzle's board, goes in both halves: a half that held it all would hardly repeat.
 fn spread_dominant(runs: &mut [Run]) {
     let bits: u64 = runs.iter().map(Run::size).sum();
-    if let Some(at) = runs.iter().position(|run| run.length > 1 && 3 * run.size() > 2 * bits) {
+    // One of more than two words lies in both as it is.
+    let dominates = |run: &Run| run.length > 1 && run.size() <= 128 && 3 * run.size() > 2 * bits;
+    if let Some(at) = runs.iter().position(dominates) {
         runs[at].spread = true;
         runs[..=at].rotate_right(1);
     }
