@@ -36,6 +36,20 @@ pub fn prefetch<T>(array: &[T], index: usize) {
     let _ = address;
 }
 
+/// As [`prefetch`], and takes it from the other cores' caches, which an atomic write would wait for.
+#[inline(always)]
+#[allow(unsafe_code)]
+pub fn prefetch_to_write<T>(array: &[T], index: usize) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: it has no effect but on the cache, and an x86-64 that lacks it does nothing.
+    unsafe {
+        let address = array.as_ptr().wrapping_add(index);
+        std::arch::asm!("prefetchw [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    prefetch(array, index);
+}
+
 #[cfg(target_os = "linux")]
 #[allow(unsafe_code)]
 fn advised<T>(array: Vec<T>) -> Vec<T> {

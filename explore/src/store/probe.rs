@@ -5,7 +5,7 @@
 
 use super::hash::{MEMBERS, SPARE_BITS};
 use super::line::{Line, SLOTS, Slots, Snapshot};
-use reglue_lts::memory::prefetch;
+use reglue_lts::memory::prefetch_to_write;
 use std::sync::atomic::Ordering::Relaxed;
 
 /// The bits of a slot that hold the rest of a hash.
@@ -75,7 +75,7 @@ impl<'a> Inserter<'a> {
         for (place, &at) in places.iter_mut().zip(&absent[..count]) {
             let probe = probes[usize::from(at)];
             let first = probe.first_usable(lines);
-            prefetch(lines, probe.home + first / SLOTS);
+            prefetch_to_write(lines, probe.home + first / SLOTS);
             *place = first as u8;
         }
         let (mut failed, mut taken) = (0u64, 0);
