@@ -108,6 +108,24 @@ fn as_argument(value: Term, count: usize) -> Term {
     value
 }
 
+/// The label as it reads once it is written into a model, where blanks in an unquoted argument do not count.
+pub(crate) fn as_read_back(label: Term) -> Term {
+    if arguments(&label).is_empty() {
+        return label;
+    }
+    let open = holes(&label);
+    map_leaves(&Term::parse(&label.to_string()), &|leaf| match leaf.to_string().strip_prefix('$') {
+        Some(name) if open.contains(&name) => Term::Hole(name.to_owned()),
+        _ => leaf.clone(),
+    })
+}
+
+/// Whether some action in `term` has more than one list among its arguments.
+pub(crate) fn has_two_lists(term: &Term) -> bool {
+    let given = arguments(term);
+    given.iter().filter_map(list_hole).count() > 1 || given.iter().any(has_two_lists)
+}
+
 /// Rebuilds a term with each metavariable and each bare name replaced.
 pub(crate) fn map_leaves(term: &Term, replace: &impl Fn(&Term) -> Term) -> Term {
     match term {

@@ -101,3 +101,60 @@ fn a_variable_cannot_take_the_result_of_a_condition() {
         replacing("$g; k := n", "$g; k := n").replace("left", "where simplified($g, n) left");
     assert!(transformation(&rules).is_err_and(|error| error.to_string().contains("metavariable")));
 }
+
+/// Replaces a channel by its like. The sender also passes each value to the object `o`, which has this machine.
+fn tapping(log_types: &str, transitions: &str) -> String {
+    format!(
+        "replace channel $c($T) sync from $p.$Out to $q.$In  add channel $c($T) sync from $p.$Out to $q.$In
+        add channel tap($T) sync from $p.Tap to o.Tap  add channel log({log_types}) async lossless from o.Log to $q.Log
+        add object o {{ variables $T x $T y $T z state machines A {{ initial s states t transitions
+                        {transitions} t -> t {{ receive N(z) from Tap }} }} }}
+        rule sender in $p {{ in s exit t left {{ s -> t {{ send M($v) to $Out }} }}
+                             right {{ s -> t {{ send N($v) to Tap; send M($v) to $Out }} }} }}
+        rule receiver in $q {{ glue s, t left {{ s -> t {{ receive M($x) from $In }} }}
+                               right {{ s -> t {{ receive M($x) from $In }} }} }}"
+    )
+}
+
+fn three_messages() -> Model {
+    let sends = "s -> t { send M(1) to E; send M(2) to E; send M(3) to E }";
+    slco([&[sends], &["s -> s { receive M(k) from E }"]], SYNCHRONOUS)
+}
+
+#[test]
+fn the_initial_value_of_a_variable_whose_type_the_model_fixes() {
+    let rules = tapping("$T", "s -> t { send N(x) to Log }");
+    assert_breaks(&rules, &three_messages(), "[true*.send(_, N, 0)]false");
+}
+
+#[test]
+fn two_outdated_values_in_one_label() {
+    let keeps_two = "s -> t { receive N(x) from Tap; receive N(y) from Tap; receive N(z) from Tap; send N(x, y) to Log }";
+    let never_differ = "[true*.(send(_, N, _, _) && !(exists v: Int. send(_, N, v, v)))]false";
+    assert_breaks(&tapping("$T, $T", keeps_two), &three_messages(), never_differ);
+}
+
+#[test]
+fn a_parameter_with_a_blank_as_an_argument() {
+    let rule = replacing("put($v)", "note($v, $text)");
+    let rules = oracle::transformation(&format!(r#"transformation t(text = "a b") {{ {rule} }}"#));
+    let (rules, goal) = (rules.unwrap(), goal("[true*.note(_, ab)]false"));
+    let found =
+        for_model(&rules, &goal, &one_step("put(1)"), &Default::default(), &Default::default());
+    assert_eq!(found.unwrap().verdict, Verdict::Violated);
+}
+
+#[test]
+fn a_label_or_statement_that_cannot_mean_what_it_says_is_refused() {
+    for (old, new, cause) in [
+        ("put($v)", "$f($v)", "cannot have arguments"),
+        ("put($v)", "note(l·l($v))", "cannot have arguments"),
+        ("a($x..., $y...)", "b", "two lists"),
+        ("a(f($x..., 1, $y...))", "b", "two lists"),
+        ("send M($x..., $y...) to E", "b", "two lists"),
+    ] {
+        let error = transformation(&replacing(old, new)).err().map(|error| error.to_string());
+        assert!(error.as_ref().is_some_and(|text| text.contains(cause)), "{old}, {new}: {error:?}");
+    }
+    assert!(transformation(&replacing("a(f($x...), g($y...))", "b($x..., $y...)")).is_ok());
+}

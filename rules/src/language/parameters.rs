@@ -69,7 +69,7 @@ impl Parameters {
     }
 
     pub(super) fn term(&self, term: &Term) -> Term {
-        terms::substitute(term, &self.values)
+        terms::as_read_back(terms::substitute(term, &self.values))
     }
 
     pub(super) fn value(&self, metavariable: &str) -> Option<&Term> {

@@ -73,6 +73,9 @@ pub(super) fn resolve(
             ),
         }
     }
+    problems.extend(rule.left.iter().filter(|arrow| has_two_lists(&arrow.action)).map(|arrow| {
+        arrow.at.clone().error("this has two lists, and nothing says where the first one ends")
+    }));
     for (declared, at) in opaque {
         if !make_opaque(&mut rule, &declared) {
             problems.push(
@@ -82,6 +85,11 @@ pub(super) fn resolve(
         }
     }
     rule
+}
+
+fn has_two_lists(action: &Action) -> bool {
+    let lists = action.metavariables().into_iter().filter(|name| name.ends_with("..."));
+    action.term().map_or(lists.count() > 1, terms::has_two_lists)
 }
 
 fn too_large(at: &Location) -> Diagnostic {

@@ -1,6 +1,6 @@
 //! A `.rules` file as written. Names and embedded SLCO are places in the source.
 
-use reglue_base::Location;
+use reglue_base::{Diagnostic, Location};
 use reglue_lts::Term;
 
 pub(super) enum Item {
@@ -116,6 +116,25 @@ pub(super) fn term(name: &str, arguments: Vec<Label>) -> Term {
 }
 
 impl Label {
+    /// A name with any arguments. It must be one that can have arguments in a model's label too.
+    pub(super) fn call(
+        name: &Location,
+        arguments: Vec<Label>,
+        at: Location,
+    ) -> Result<Self, Diagnostic> {
+        let in_a_model = Term::parse(&format!("{}(x)", name.text()));
+        if let Some(first) = arguments.first()
+            && crate::terms::arguments(&in_a_model).is_empty()
+        {
+            let problem =
+                first.at.clone().error(format!("`{}` cannot have arguments", name.text()));
+            return Err(
+                problem.help("only a name of letters, digits and `_` can, and no metavariable")
+            );
+        }
+        Ok(Label { term: term(name.text(), arguments), quoted: false, at })
+    }
+
     /// As an argument, a string keeps its quotes, as it does in a model's labels.
     fn into_argument(self) -> Term {
         if self.quoted { Term::leaf(format!("\"{}\"", self.at.text())) } else { self.term }

@@ -32,6 +32,11 @@ pub(super) fn token(rule: usize, cell: &str, turn: usize) -> String {
     format!("\n{rule} {turn} {cell}")
 }
 
+/// What an added variable holds at first if only a model fixes its type, or its list of types.
+pub(super) fn initial_token(is_list: bool) -> &'static str {
+    if is_list { "\ninitial values..." } else { "\ninitial value" }
+}
+
 pub(super) struct Harness<'a> {
     pub(super) system: &'a RuleSystem,
     pub(super) model: Model,
@@ -295,7 +300,11 @@ fn as_carried(ty: &Type) -> Type {
 }
 
 fn as_declared(variable: &Variable) -> Variable {
-    Variable { ty: as_carried(&variable.ty), ..variable.clone() }
+    let initial = match (type_name(&variable.ty), variable.length) {
+        (Some(ty), None) => Some(Initial::Value(Expr::Text(initial_token(ty.is_list()).into()))),
+        _ => variable.initial.clone(),
+    };
+    Variable { ty: as_carried(&variable.ty), initial, ..variable.clone() }
 }
 
 fn as_connected(channel: &Channel, open: bool) -> Channel {

@@ -1,6 +1,6 @@
 //! Explores a harness, renewing tokens as it goes, and labels its steps.
 
-use super::model::{Harness, Tag, cell_variable, token};
+use super::model::{Harness, Tag, cell_variable, initial_token, token};
 use super::statements::Observation;
 use crate::check::anatomy::{MOST_NAMED, Notebook};
 use crate::check::meaning::Vocabulary;
@@ -12,6 +12,7 @@ use reglue_lts::{Edge, Label, Labels, Lts, State, Term};
 use reglue_slco::Holds;
 use reglue_slco::syntax::Type;
 use rustc_hash::FxHashMap;
+use std::cell::RefCell;
 use std::rc::Rc;
 
 const MAX_STATES: usize = 500_000;
@@ -94,6 +95,8 @@ struct Tokens<'a> {
     shown: FxHashMap<String, Term>,
     /// Those that stand for a signal, which as a value is its name in quotes.
     signals: Vec<Term>,
+    /// The stale and the initial ones, of which two copies may be different values.
+    vague: Vec<Term>,
 }
 
 impl<'a> Tokens<'a> {
@@ -123,15 +126,17 @@ impl<'a> Tokens<'a> {
                     .map(|variable| variable.index()),
             );
         }
+        let initial = [false, true]
+            .map(initial_token)
+            .map(|token| (token.to_owned(), Term::Hole(token.trim_start().to_owned())));
         let mut tokens = Tokens {
             harness,
             carriers,
             cells: Vec::new(),
-
-            shown: FxHashMap::default(),
+            vague: initial.iter().map(|(_, shown)| shown.clone()).collect(),
+            shown: initial.into_iter().collect(),
             signals: Vec::new(),
         };
-
         for (rule, (machine, cells)) in harness.cells.iter().enumerate() {
             let mut own = Vec::new();
             for cell in cells {
@@ -144,6 +149,7 @@ impl<'a> Tokens<'a> {
                 tokens.shown.extend(
                     turns.clone().map(|turn| (token(rule, cell, turn), Term::Hole(name(turn)))),
                 );
+                tokens.vague.push(Term::Hole(name(harness.turns)));
                 if harness.system.rules[rule].signals().contains(&cell.as_str()) {
                     tokens.signals.extend(turns.clone().map(|turn| Term::Hole(name(turn))));
                 }
@@ -248,7 +254,20 @@ impl<'a> Tokens<'a> {
                 parts.remove(1);
             }
         }
-        Term::Node(name, parts)
+        self.tell_vague_apart(&Term::Node(name, parts))
+    }
+
+    /// Renames each repeat of a vague token, since an observer takes a metavariable that recurs for one value.
+    fn tell_vague_apart(&self, label: &Term) -> Term {
+        let met = RefCell::new(Vec::<String>::new());
+        terms::map_leaves(label, &|leaf| match leaf {
+            Term::Hole(name) if self.vague.contains(leaf) => {
+                let repeats = met.borrow().iter().filter(|&earlier| earlier == name).count();
+                met.borrow_mut().push(name.clone());
+                Term::Hole("another ".repeat(repeats) + name)
+            }
+            _ => leaf.clone(),
+        })
     }
 
     fn meaning(
