@@ -158,6 +158,10 @@ fn other_commands(jobs: &mut Vec<Job>, step: usize, size: &str) {
         ("apply chain", vec!["apply", swap, &chain, "-o", "out.aut"], copying(&chain)),
         ("apply shuffled", vec!["apply", swap, &shuffled, "-o", "out.aut"], copying(&shuffled)),
         ("apply slco", vec!["apply", pad, &ring, "-o", "out.slco"], copying(&ring)),
+        ("explain slco", vec!["explain", pad, "--model", &ring, "-o", "out.html"], vec![]),
+        ("fmt slco", vec!["fmt", "--check", &ring], vec![]),
+        ("lint slco", vec!["lint", &ring], vec![]),
+        ("cover slco", vec!["cover", &ring], vec![]),
         ("export promela", vec!["export", &ring, "--to", "promela", "-o", "out.pml"], vec![]),
         ("export java", vec!["export", &ring, "--to", "java", "-o", "java"], vec![]),
     ];
